@@ -1,0 +1,21 @@
+// Bundles the viewer into one flat folder, which the daemon embeds.
+import { cp } from "node:fs/promises";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const here = fileURLToPath(new URL(".", import.meta.url));
+const outdir = resolve(here, process.env.WEB_OUT || "../build/web");
+
+await build({
+  absWorkingDir: here,
+  entryPoints: { app: "src/main.ts" },
+  outdir,
+  bundle: true,
+  format: "esm",
+  target: ["es2022", "safari15.4"],
+  loader: { ".glsl": "text" },
+  minify: true,
+  logLevel: "warning",
+});
+await cp(resolve(here, "static"), outdir, { recursive: true });
