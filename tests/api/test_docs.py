@@ -1,0 +1,62 @@
+"""The manual's examples run as written, and its tables agree with the API's description."""
+
+import os
+import re
+
+import numpy as np
+from jsonschema import Draft202012Validator
+
+from contract import MODEL_HEADER, SPEC, component
+from daemon_process import REPOSITORY
+from support import run, shoal
+
+API = (REPOSITORY / "docs" / "api.md").read_text()
+MODELS = (REPOSITORY / "docs" / "models.md").read_text()
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+
+
+def run_example(daemon, folder, commands):
+    """Runs `commands` after the manual's first block, which sets the shell variables."""
+    variables = blocks(API, "sh")[0]
+    for written, own in ("http://127.0.0.1:8470", daemon.url), ("$HOME/.local/state/shoal", str(daemon.state_dir)):
+        assert written in variables
+        variables = variables.replace(written, own)
+    result = run("sh", "-ec", variables + commands, cwd=folder, env=os.environ | {"no_proxy": "127.0.0.1"})
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_the_api_examples(daemon, tmp_path):
+    run_example(daemon, tmp_path, "".join(blocks(API, "sh")[1:]))
+    assert np.load(tmp_path / "position.npy").shape == (4096, 3)
+
+
+def test_the_model_example(daemon, create, tmp_path):
+    (tmp_path / "crowd.glsl").write_text(blocks(MODELS, "glsl")[0])
+    check = re.search(r"`shoal (check [^`]+)`", MODELS)[1]
+    assert shoal(*check.split(), cwd=tmp_path).returncode == 0
+    run_example(daemon, tmp_path, re.search(r"`(\$?curl [^`]+)`", MODELS)[1])
+    session = create("crowd")
+    session.step(20)
+    assert session.field("crowd").mean() > 1
+    assert session.get("/stats")["measures"]["energy"] > 0
+
+
+def test_the_table_of_error_codes():
+    listed = {status: set(re.findall(r"`(\w+)`", codes)) for status, codes in re.findall(r"\| (\d{3}) \|(.*)", API)}
+    described = {"405": {"bad_method"}}
+    for item in SPEC["paths"].values():
+        for method in item.keys() - {"parameters"}:
+            for status, response in item[method]["responses"].items():
+                if "$ref" in response:
+                    schema = component(response["$ref"])["content"]["application/json"]["schema"]
+                    described[status] = set(schema["properties"]["error"]["properties"]["code"]["enum"])
+    assert listed == described
+
+
+def test_the_served_description_is_the_one_in_proto(api):
+    assert api.get("/openapi.json") == SPEC
+    for schema in MODEL_HEADER.schema, *SPEC["components"]["schemas"].values():
+        Draft202012Validator.check_schema(schema)

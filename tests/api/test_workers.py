@@ -1,0 +1,69 @@
+"""Each session has a process of its own, which takes nothing else down and outlives nothing."""
+
+import os
+import signal
+
+import pytest
+
+from contract import CheckedClient
+from daemon_process import TIMEOUT, Daemon, live_processes, wait_for
+from stream_client import Stream
+from support import ENDLESS, await_step, refused
+
+
+@pytest.fixture
+def with_worker(daemon, create):
+    """A session, and the id of its worker."""
+    before = daemon.workers()
+    session = create("attractors", count=64)
+    (worker,) = daemon.workers() - before
+    return session, worker
+
+
+def test_a_killed_worker_fails_only_its_session(create, with_worker, background):
+    session, worker = with_worker
+    bystander = create("tally.glsl")
+    call = background(session.step, ENDLESS)
+    await_step(session, 1)
+    with Stream(session) as stream:
+        stream.frame()
+        os.kill(worker, signal.SIGKILL)
+        assert stream.close_code() == 1011
+    for request in call.result, session.step, session.reset, lambda: session.field("life"):
+        with refused("worker_failed"):
+            request()
+    shown = session.get()
+    assert (shown["status"], shown["error"]["code"]) == ("failed", "worker_failed")
+    assert bystander.step(5)["step"] == 5
+    session.delete()
+
+
+def test_a_frozen_worker_holds_up_nothing_else_and_can_be_deleted(api, create, with_worker):
+    session, worker = with_worker
+    os.kill(worker, signal.SIGSTOP)
+    assert session.get() in api.get("/v1/sessions")["sessions"]
+    assert create("tally.glsl").step()["step"] == 1
+    session.delete()
+    wait_for(lambda: worker not in live_processes())
+
+
+def test_a_deleted_sessions_worker_is_reaped(with_worker):
+    session, worker = with_worker
+    assert os.path.exists(f"/proc/{worker}")
+    session.delete()
+    wait_for(lambda: not os.path.exists(f"/proc/{worker}"))
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGKILL], ids=lambda number: number.name)
+def test_no_worker_outlives_the_daemon(tmp_path, background, number):
+    with Daemon(tmp_path) as own:
+        client = CheckedClient(own.port, own.token())
+        idle, busy = (client.create(name, "attractors", count=64) for name in ("idle", "busy"))
+        background(busy.step, ENDLESS)
+        await_step(busy, 1)
+        workers = own.workers()
+        assert len(workers) == 2
+        with Stream(idle):
+            own.process.send_signal(number)
+            assert own.process.wait(TIMEOUT) == (-number if number == signal.SIGKILL else 0)
+        wait_for(lambda: not workers & live_processes().keys())
