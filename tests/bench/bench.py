@@ -1,0 +1,112 @@
+#!/usr/bin/env python3
+"""Starts a daemon, and measures it through the public API."""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from daemon_process import BINARY, Daemon
+from rest_client import ApiError, Client
+from workloads import Bench, Result, cube, sheet, two_clouds
+
+SOFTWARE_SHRINK = 256
+LINE = "{:<30} {:>9} {:>7} {:>8}  {:<10} {}"
+
+
+@dataclass
+class Row:
+    """`warp` is NVIDIA Warp 1.17 with fast maths and CUDA graphs. It and `target` are for an H100 80GB HBM3."""
+
+    name: str
+    unit: str
+    measure: Callable[[], Result]
+    warp: float | None = None
+    target: str = ""
+
+
+def rows(bench: Bench) -> list[Row]:
+    tiny, small, million, large = (bench.size(1 << bits) for bits in (14, 16, 20, 24))
+    step = "ms/step"
+    return [
+        Row("boids 2^14", step, lambda: bench.boids(cube(tiny)), 0.177, "<=0.035"),
+        Row("boids 2^20", step, lambda: bench.boids(cube(million)), 1.188, "<=0.235"),
+        Row("boids 2^24", step, lambda: bench.boids(cube(large)), 17.5, "<=3.5"),
+        Row("boids 1,000,003", step, lambda: bench.boids(cube(bench.size(1_000_003))), target="<=0.235"),
+        # These three have other numbers of neighbours, and the cost may grow in proportion.
+        Row("boids after 2,000 steps", step, lambda: bench.settled_boids(million)),
+        Row("boids with 8 neighbours", step, lambda: bench.boids(cube(million, 8))),
+        Row("boids with 200 neighbours", step, lambda: bench.boids(cube(million, 200))),
+        Row("boids in a sheet, yz", step, lambda: bench.boids(sheet(million, 0)), target="<=0.235"),
+        Row("boids in a sheet, xz", step, lambda: bench.boids(sheet(million, 1)), target="<=0.235"),
+        Row("boids in a sheet, xy", step, lambda: bench.boids(sheet(million, 2)), target="<=0.235"),
+        Row("boids in two far clouds", step, lambda: bench.boids(two_clouds(million)), target="<=0.235"),
+        Row("uploaded flock 2^20", step, lambda: bench.uploaded_model(cube(million)), target="<=0.235"),
+        Row("attractors 2^24, fused", step, lambda: bench.attractors(large), 0.360, "<=0.045"),
+        Row("stream 2^20 as u16", "frames/s", lambda: bench.streaming(million, "u16"), target="60"),
+        Row("stream 2^20 as f32", "frames/s", lambda: bench.streaming(million, "f32")),
+        Row("PATCH to frame, p99", "ms", lambda: bench.patch_latency(small), target="<35"),
+        Row("step rate with 100 viewers", "%", lambda: bench.crowd(small), target=">=90"),
+        Row("create to first frame", "ms", lambda: bench.first_frame(tiny), target="<300"),
+        Row("download 2^24 positions", "GB/s", lambda: bench.transfer(large, "GET"), target=">=1"),
+        Row("upload 2^24 positions", "GB/s", lambda: bench.transfer(large, "PUT")),
+        Row("GPU memory 2^20", "B/boid", lambda: bench.memory(million), target="<200"),
+        Row("GPU memory 2^24", "B/boid", lambda: bench.memory(large), target="<200"),
+    ]
+
+
+def show(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{k} [{show(v)}]" if isinstance(v, dict) else f"{k} {show(v)}" for k, v in value.items())
+    if isinstance(value, float):
+        return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+    return "" if value is None else str(value)
+
+
+def run_row(client: Client, row: Row) -> dict[str, Any]:
+    """A refusal, such as a count that doesn't fit this device, costs only its own row."""
+    try:
+        result = row.measure()
+        value, notes = result.value, result.notes
+    except ApiError as error:
+        value, notes = None, {"failed": str(error).strip()}
+        for session in client.get("/v1/sessions")["sessions"]:
+            client.request("DELETE", f"/v1/sessions/{session['name']}")
+    print(LINE.format(row.name, show(value), show(row.warp), row.target, row.unit, show(notes)), flush=True)
+    return {"name": row.name, "value": value, "unit": row.unit, "warp": row.warp, "target": row.target, "notes": notes}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shoal", type=Path, default=BINARY, metavar="BIN", help="the program to measure")
+    parser.add_argument("--only", default="", metavar="TEXT[,...]", help="run the rows whose names hold one of these")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results to this file")
+    options = parser.parse_args()
+    if not options.shoal.is_file():
+        parser.error(f"{options.shoal} doesn't exist; run make first")
+
+    with tempfile.TemporaryDirectory() as folder, Daemon(Path(folder), binary=options.shoal.absolute()) as daemon:
+        client = Client(daemon.port, daemon.token())
+        device = client.default_device()
+        bench = Bench(client, 1 if device["kind"] == "gpu" else SOFTWARE_SHRINK)
+        chosen = [row for row in rows(bench) if any(text in row.name for text in options.only.split(","))]
+        if not chosen:
+            parser.error(f"no row's name holds {options.only!r}")
+        print(f"Shoal {daemon.version} on {device['name']}, {device['driver']}. Warp and the targets are for an H100.")
+        if bench.shrink > 1:
+            print(f"This is a software device, so counts are up to {bench.shrink} times smaller than the names say.")
+        print(LINE.format("Workload", "Shoal", "Warp", "Target", "Unit", "Notes"), flush=True)
+        results = [run_row(client, row) for row in chosen]
+    if options.json:
+        options.json.write_text(json.dumps({"version": daemon.version, "device": device, "rows": results}, indent=2))
+    return int(any(result["value"] is None for result in results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
