@@ -1,1 +1,61 @@
-import "./base.css";
+import "./styles/base.css";
+import "./styles/home.css";
+import "./styles/session.css";
+import "./styles/controls.css";
+import { onUnauthorized, rest } from "./api/rest";
+import { currentToken, keepToken } from "./api/token";
+import { parseRoute, replaceRoute } from "./route";
+import { homePage } from "./ui/home/page";
+import { loginPage } from "./ui/login";
+import { sessionPage } from "./ui/session/page";
+
+let shown = new AbortController();
+
+/** Ends the current page. Whatever a page starts, it stops when its signal aborts. */
+function nextPage(): AbortSignal {
+  shown.abort();
+  shown = new AbortController();
+  return shown.signal;
+}
+
+async function onlySession(): Promise<string | null> {
+  const [first, second] = await rest.sessions().catch(() => []);
+  return first && !second ? first.name : null;
+}
+
+async function navigate(token: string | null): Promise<void> {
+  const signal = nextPage();
+  let { session } = parseRoute(location.hash);
+  if (token !== null) {
+    keepToken(token);
+    replaceRoute(session);
+    session ??= await onlySession();
+    if (signal.aborted) return;
+    replaceRoute(session);
+  }
+  document.title = session === null ? "Shoal" : `${session} · Shoal`;
+  document.body.replaceChildren(session === null ? homePage(signal) : sessionPage(session, signal));
+}
+
+let offeredToken = false;
+
+function followAddress(): void {
+  const { token } = parseRoute(location.hash);
+  offeredToken = token !== null;
+  void navigate(token);
+}
+
+onUnauthorized(() => {
+  // Several requests may be refused at once, and a later refusal must not wipe what is being typed.
+  if (!shown.signal.aborted) {
+    shown.abort();
+    const login = (token: string) => {
+      offeredToken = true;
+      void navigate(token);
+    };
+    document.body.replaceChildren(loginPage(offeredToken || currentToken() !== null, login));
+    document.querySelector("input")?.focus();
+  }
+});
+addEventListener("hashchange", followAddress);
+followAddress();

@@ -1,0 +1,112 @@
+import { repeat, sleep } from "../timing";
+import type { Frame } from "./frame";
+import { hasCode, rest } from "./rest";
+import { stream } from "./stream";
+import type { Model, Session } from "./types";
+
+/** `missing`: the daemon has no such session. `ended`: its worker is gone, so there is nothing to stream. */
+export type Link = "connecting" | "live" | "reconnecting" | "missing" | "ended";
+
+export interface LiveListener {
+  link(link: Link): void;
+  /** Called before the first session and frame, and again if the name comes to stand for another model. */
+  model(model: Model): void;
+  session(session: Session): void;
+  frame(frame: Frame, acknowledge: () => void): void;
+}
+
+export const DEFAULT_MAX_POINTS = 2 ** 20;
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 3000;
+
+/** Follows the session of one name until the signal aborts, across lost connections and restarts of the daemon. */
+export class LiveSession {
+  private maxPoints = DEFAULT_MAX_POINTS;
+  private attempt = new AbortController();
+  private link: Link = "connecting";
+  private modelText = "";
+  private updates = 0;
+  private retryMs = FIRST_RETRY_MS;
+
+  constructor(
+    readonly name: string,
+    private readonly listener: LiveListener,
+    private readonly signal: AbortSignal,
+  ) {
+    signal.addEventListener("abort", () => this.attempt.abort());
+    void this.follow();
+    void repeat(1000, signal, () => this.poll());
+  }
+
+  limitPoints(maxPoints: number): void {
+    if (maxPoints === this.maxPoints) return;
+    this.maxPoints = maxPoints;
+    this.attempt.abort();
+  }
+
+  /** Takes the session from a REST answer, which on a slow link comes well before the stream's event. */
+  accept(session: Session): void {
+    this.updates++;
+    if (!this.signal.aborted) this.listener.session(session);
+  }
+
+  private setLink(link: Link): void {
+    if (link === this.link || this.signal.aborted) return;
+    this.link = link;
+    this.listener.link(link);
+  }
+
+  private async follow(): Promise<void> {
+    while (!this.signal.aborted) {
+      this.attempt = new AbortController();
+      const { signal } = this.attempt;
+      try {
+        await this.connect(signal);
+      } catch (error) {
+        this.setLink(hasCode(error, "no_session") ? "missing" : "reconnecting");
+      }
+      await sleep(this.retryMs, signal);
+      this.retryMs = Math.min(2 * this.retryMs, LAST_RETRY_MS);
+    }
+  }
+
+  // A browser hides why a WebSocket was refused, so REST is asked first.
+  private async connect(signal: AbortSignal): Promise<void> {
+    const session = await rest.session(this.name);
+    if (session.error?.code === "worker_failed") {
+      this.accept(session);
+      return this.setLink("ended");
+    }
+    const model = await rest.model(this.name);
+    if (signal.aborted) return;
+    if (JSON.stringify(model) !== this.modelText) this.listener.model(model);
+    this.modelText = JSON.stringify(model);
+    this.accept(session);
+    if (signal.aborted) return;
+
+    const color = model.header.view?.color;
+    const onSession = (update: Session) => {
+      this.retryMs = FIRST_RETRY_MS;
+      this.setLink("live");
+      this.accept(update);
+    };
+    const options = { maxPoints: this.maxPoints, fields: color ? [color] : [] };
+    const onFrame = this.listener.frame.bind(this.listener);
+    await stream(this.name, options, { frame: onFrame, session: onSession }, signal);
+    if (!signal.aborted) this.setLink("reconnecting");
+  }
+
+  // The step rate comes with no event, and a socket can stay open for minutes after its network has gone.
+  private async poll(): Promise<void> {
+    if (this.link !== "live") return;
+    const { updates, attempt } = this;
+    try {
+      const session = await rest.session(this.name);
+      if (updates === this.updates) this.accept(session);
+    } catch (error) {
+      if (updates !== this.updates || !hasCode(error, "unreachable")) return;
+      this.setLink("reconnecting");
+      attempt.abort();
+    }
+  }
+}

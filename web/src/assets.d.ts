@@ -1,0 +1,6 @@
+declare module "*.glsl" {
+  const source: string;
+  export default source;
+}
+
+declare module "*.css";

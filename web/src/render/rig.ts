@@ -1,0 +1,85 @@
+import { MathUtils, PerspectiveCamera, Vector3 } from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import type { Camera } from "../api/types";
+import type { Extent } from "./survey";
+
+const DEFAULT_FOV = 40;
+const FIT_MARGIN = 1.22;
+
+/** The viewer's own camera. It starts from the session's, or else keeps the particles framed until it is moved. */
+export class CameraRig {
+  readonly camera = new PerspectiveCamera();
+  private readonly controls: OrbitControls;
+  private fov = DEFAULT_FOV;
+  private following: "no" | "jump" | "ease" = "jump";
+  private held = false;
+
+  constructor(canvas: HTMLCanvasElement, onMove: () => void) {
+    this.camera.position.set(0.45, 0.4, 1);
+    this.controls = new OrbitControls(this.camera, canvas);
+    this.controls.enableDamping = true;
+    this.controls.addEventListener("change", onMove);
+    this.controls.addEventListener("start", () => {
+      this.following = "no";
+      this.held = true;
+    });
+    this.controls.addEventListener("end", () => {
+      this.held = false;
+    });
+  }
+
+  place(camera: Camera | null): void {
+    this.following = camera ? "no" : "jump";
+    this.fov = camera?.fov ?? DEFAULT_FOV;
+    if (camera) {
+      this.camera.position.set(...camera.eye);
+      this.controls.target.set(...camera.target);
+    }
+    this.setAspect(this.camera.aspect);
+  }
+
+  fit(): void {
+    this.following = "ease";
+  }
+
+  /** In an upright window the angle spans the width, so that a phone shows all that a desktop does. */
+  setAspect(aspect: number): void {
+    const halfHeight = Math.tan(MathUtils.degToRad(this.fov / 2)) / Math.min(aspect, 1);
+    this.camera.aspect = aspect;
+    this.camera.fov = MathUtils.radToDeg(2 * Math.atan(halfHeight));
+    this.camera.updateProjectionMatrix();
+  }
+
+  /** Moves the camera on by some seconds, and returns whether it is still closing in on the particles. */
+  advance(seconds: number, extent: Extent, degreesPerSecond: number): boolean {
+    const closing = this.following !== "no" && this.follow(extent, seconds);
+    this.controls.autoRotate = degreesPerSecond !== 0 && !this.held;
+    // OrbitControls counts in turns a minute.
+    this.controls.autoRotateSpeed = degreesPerSecond / 6;
+    // By time and not by frame, so that the camera comes to rest as soon on a slow machine.
+    this.controls.dampingFactor = 1 - Math.exp(-12 * seconds);
+    this.controls.update(seconds);
+    this.camera.updateMatrixWorld();
+    return closing;
+  }
+
+  dispose(): void {
+    this.controls.dispose();
+  }
+
+  private follow({ centre, radius }: Extent, seconds: number): boolean {
+    const { target } = this.controls;
+    const offset = new Vector3().subVectors(this.camera.position, target);
+    const wanted = (FIT_MARGIN * radius) / Math.sin(MathUtils.degToRad(this.fov / 2));
+    const gap = Math.abs(Math.log(wanted / offset.length())) + target.distanceTo(centre) / radius;
+    if (gap < 2e-3) return false;
+
+    const share = this.following === "jump" || gap > 20 ? 1 : 1 - Math.exp(-4 * seconds);
+    this.following = "ease";
+    target.lerp(centre, share);
+    if (offset.lengthSq() === 0) offset.set(0, 0, 1);
+    offset.multiplyScalar((wanted / offset.length()) ** share);
+    this.camera.position.addVectors(target, offset);
+    return true;
+  }
+}

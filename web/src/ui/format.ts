@@ -1,0 +1,33 @@
+import { hasCode } from "../api/rest";
+import type { Session } from "../api/types";
+
+const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+export function whole(value: number): string {
+  return WHOLE.format(value);
+}
+
+/** A reading, at a steady number of digits so that it doesn't jitter. */
+export function reading(value: number): string {
+  const size = Math.abs(value);
+  if (size >= 1e9 || (size < 1e-3 && size > 0)) return value.toExponential(2);
+  return size >= 999.5 ? whole(value) : value.toPrecision(3);
+}
+
+/** A setting: whole numbers in full, and others to the digits that a float32 is sure to hold. */
+export function setting(value: number): string {
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
+}
+
+export function particles(count: number): string {
+  return `${whole(count)} ${count === 1 ? "particle" : "particles"}`;
+}
+
+export function deviceName({ device }: Session): string {
+  return device.kind === "cpu" ? `Software: ${device.name.replace(/ \(.*/, "")}` : device.name;
+}
+
+export function explain(error: unknown): string {
+  if (hasCode(error, "read_only")) return "This token is view-only: it can watch, but not change anything.";
+  return error instanceof Error ? error.message : String(error);
+}

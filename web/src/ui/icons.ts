@@ -1,0 +1,23 @@
+const SVG = "http://www.w3.org/2000/svg";
+
+// Stroked paths on a 20 by 20 grid.
+const PATHS = {
+  back: "M12 4.5 6.5 10l5.5 5.5",
+  controls: "M3 6h7m4 0h3M12 4v4M3 14h3m4 0h7M8 12v4",
+  fit: "M3.5 7.5v-4h4m5 0h4v4m0 5v4h-4m-5 0h-4v-4",
+  pause: "M7 4.5v11m6-11v11",
+  play: "M6.5 4.2v11.6L16 10z",
+  remove: "M4 6h12M8 6V3.5h4V6M5.5 6l.7 10.5h7.6L14.5 6",
+  reset: "M4.2 8A6.2 6.2 0 1 1 4.6 13M3.6 3.8V8h4.2",
+  step: "M5 4.8v10.4l7.5-5.2zM15.5 4.5v11",
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function icon(name: IconName): SVGElement {
+  const svg = document.createElementNS(SVG, "svg");
+  svg.setAttribute("viewBox", "0 0 20 20");
+  svg.setAttribute("aria-hidden", "true");
+  svg.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", PATHS[name]);
+  return svg;
+}

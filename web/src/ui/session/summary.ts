@@ -1,0 +1,46 @@
+import type { Frame } from "../../api/frame";
+import type { Session } from "../../api/types";
+import { hashFor } from "../../route";
+import { el, setNote, setText } from "../dom";
+import { deviceName, particles, whole } from "../format";
+import { icon } from "../icons";
+
+/** What the session is, and what keeps the picture from being the full story. */
+export class Summary {
+  private readonly status = el("span", { class: "status" });
+  private readonly about = el("p", { class: "about" });
+  private readonly software = el("p", { class: "tag", hidden: "" });
+  private readonly subset = el("p", { class: "tag", hidden: "" });
+  readonly element: HTMLElement;
+
+  constructor(name: string) {
+    const back = el("a", { class: "icon", href: hashFor(null), title: "All sessions" }, icon("back"));
+    const title = el("div", { class: "title" }, el("h1", {}, name), this.status);
+    this.element = el(
+      "header",
+      { class: "summary" },
+      back,
+      el("div", {}, title, this.about, this.software, this.subset),
+    );
+  }
+
+  /** Without a connection the last status may no longer be true. */
+  setCurrent(current: boolean): void {
+    this.status.hidden = !current;
+  }
+
+  showSession(session: Session): void {
+    const software = session.device.kind === "cpu";
+    this.status.dataset.status = session.status;
+    setText(this.status, session.status);
+    setText(
+      this.about,
+      [session.model, particles(session.count), ...(software ? [] : [session.device.name])].join(" · "),
+    );
+    setNote(this.software, software ? `${deviceName(session)}, no GPU` : "");
+  }
+
+  showFrame({ count, total }: Frame): void {
+    setNote(this.subset, count < total ? `Drawing ${whole(count)} of ${whole(total)}` : "");
+  }
+}

@@ -1,0 +1,90 @@
+import type { Frame } from "../../api/frame";
+import type { Session } from "../../api/types";
+import { button, el, setText } from "../dom";
+import { reading, whole } from "../format";
+import { type IconName, icon } from "../icons";
+
+export interface TransportActions {
+  pause(paused: boolean): void;
+  step(steps: number): Promise<void>;
+  reset(): void;
+  fit(): void;
+}
+
+const LONG_STEP = 100;
+
+function iconButton(
+  name: IconName,
+  label: string,
+  hint: string,
+  onClick: (event: MouseEvent) => void,
+): HTMLButtonElement {
+  return button({ class: "icon", "aria-label": label, title: label + hint }, onClick, icon(name));
+}
+
+/** The bar with pause, step, reset and fit, their keys, and the step that is on the screen. */
+export class Transport {
+  private readonly toggle = button({ class: "icon primary" }, () => this.actions.pause(this.running));
+  private readonly stepButton = iconButton("step", "Step", ` (period; Shift for ${LONG_STEP})`, (event) =>
+    this.queueStep(event.shiftKey),
+  );
+  private readonly resetButton = iconButton("reset", "Reset", "", () => this.actions.reset());
+  private readonly step = el("strong", {}, "step –");
+  private readonly pace = el("small");
+  private running = false;
+  private stepping = Promise.resolve();
+  readonly element = el(
+    "div",
+    { class: "transport" },
+    this.toggle,
+    this.stepButton,
+    this.resetButton,
+    el("div", { class: "clock" }, this.step, this.pace),
+    iconButton("fit", "Fit", " (F)", () => this.actions.fit()),
+  );
+
+  constructor(
+    private readonly actions: TransportActions,
+    signal: AbortSignal,
+  ) {
+    this.showRunning(false);
+    this.setEnabled(false);
+    addEventListener("keydown", (event) => this.onKey(event), { signal });
+  }
+
+  setEnabled(enabled: boolean): void {
+    for (const control of [this.toggle, this.stepButton, this.resetButton]) control.disabled = !enabled;
+  }
+
+  showSession({ status, steps_per_second }: Session): void {
+    if (this.running !== (status === "running")) this.showRunning(status === "running");
+    setText(this.pace, this.running && steps_per_second > 0 ? `${reading(steps_per_second)} steps/s` : "");
+  }
+
+  showFrame({ step }: Frame): void {
+    setText(this.step, `step ${whole(step)}`);
+  }
+
+  private showRunning(running: boolean): void {
+    this.running = running;
+    const label = running ? "Pause" : "Resume";
+    this.toggle.setAttribute("aria-label", label);
+    this.toggle.title = `${label} (Space)`;
+    this.toggle.replaceChildren(icon(running ? "pause" : "play"));
+  }
+
+  // The daemon refuses a second step call while one runs, so quick clicks take turns.
+  private queueStep(long: boolean): void {
+    if (!this.stepButton.disabled) this.stepping = this.stepping.then(() => this.actions.step(long ? LONG_STEP : 1));
+  }
+
+  private onKey(event: KeyboardEvent): void {
+    const within = (selector: string) => event.target instanceof Element && event.target.closest(selector) !== null;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || within("input, select")) return;
+    if (event.key === " " && !within("button")) this.toggle.click();
+    else if (event.code === "Period") this.queueStep(event.shiftKey);
+    else if (event.key.toLowerCase() === "f") this.actions.fit();
+    else return;
+    event.preventDefault();
+  }
+}
