@@ -68,6 +68,7 @@ export class PointsDrawing implements Drawing {
       focalLength: { value: 1 },
       pixelSize: { value: 1 },
       exposure: { value: 1 },
+      opacity: { value: 1 },
       shadowWeight: { value: 1 },
       shadow: { value: this.shadow.texture },
       picture: { value: this.picture.texture },
@@ -138,6 +139,8 @@ export class PointsDrawing implements Drawing {
     uniforms.bounds.value.set(seen.x, seen.y, seen.z, radius);
     uniforms.focalLength.value = focalLength;
     uniforms.diameter.value = look.size * (this.view.size ?? radius * fittedSize(count, additive));
+    // Points too small to show their own shape leave it to the shadow to show the cloud's.
+    uniforms.opacity.value = Math.min(2.8 * (count / 16384) ** 0.28, 10);
     uniforms.shadowWeight.value = 1 / Math.min(count, SHADOW_POINTS);
 
     // Each glowing point adds one unit of light, so this brings the cloud's mean to about 1 at any count. A cloud

@@ -4,7 +4,7 @@ import type { Camera } from "../api/types";
 import type { Extent } from "./survey";
 
 const DEFAULT_FOV = 40;
-const FIT_MARGIN = 1.22;
+const FIT_MARGIN = 1.3;
 
 /** The viewer's own camera. It starts from the session's, or else keeps the particles framed until it is moved. */
 export class CameraRig {

@@ -2,7 +2,7 @@
 uniform vec4 bounds;
 
 // The light moves with the camera, so the cloud is lit from the upper left on every side.
-const vec3 LIGHT = normalize(vec3(-0.55, 0.68, 0.48));
+const vec3 LIGHT = normalize(vec3(-0.6, 0.68, 0.42));
 const vec3 LIGHT_RIGHT = normalize(vec3(LIGHT.z, 0.0, -LIGHT.x));
 const vec3 LIGHT_UP = cross(LIGHT, LIGHT_RIGHT);
 

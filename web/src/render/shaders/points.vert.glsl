@@ -1,19 +1,19 @@
 uniform mat4 modelViewMatrix, projectionMatrix;
-uniform float diameter, focalLength, pixelSize;
+uniform float diameter, focalLength, pixelSize, opacity;
 uniform sampler2D shadow;
 in vec3 position;
 in vec4 value;
 flat out vec3 ambient, direct, toLight;
 flat out float nearness;
 
-// The share of the light that reaches a point through the rest of the cloud.
-float transmitted(vec3 seen) {
+// The optical depth between a point and the light.
+float shade(vec3 seen) {
     vec3 p = light_space(seen);
-    if (max(abs(p.x), abs(p.y)) > 1.0) return 1.0;
+    if (max(abs(p.x), abs(p.y)) > 1.0) return 0.0;
     vec3 moments = textureLod(shadow, 0.5 + 0.5 * p.xy, 0.0).xyz;
     vec2 mean = moments.yz / max(moments.x, 1e-4);
     float reach = 2.0 * sqrt(max(mean.y - mean.x * mean.x, 0.004));
-    return exp(-3.2 * min(moments.x, 2.5) * smoothstep(-0.9 * reach, 1.1 * reach, p.z - mean.x));
+    return opacity * min(moments.x, 2.5) * smoothstep(-0.85 * reach, 1.15 * reach, p.z - mean.x);
 }
 
 void main() {
@@ -39,8 +39,9 @@ void main() {
     float front = min(bounds.z + bounds.w, 0.0);
     nearness = clamp(1.0 + (seen.z - front) / (2.0 * bounds.w), -0.5, 1.5);
     float haze = mix(0.22, 1.0, smoothstep(0.0, 0.85, nearness));
-    ambient = color * vec3(0.22, 0.26, 0.36) * haze;
-    direct = (color + 0.005) * vec3(1.8, 1.7, 1.55) * transmitted(seen.xyz) * haze;
+    float shaded = shade(seen.xyz);
+    ambient = color * vec3(0.3, 0.35, 0.48) * haze / (1.0 + 0.5 * shaded);
+    direct = (color + 0.005) * vec3(1.8, 1.7, 1.55) * exp(-shaded) * haze;
     toLight = LIGHT;
 #endif
 }
