@@ -1,0 +1,53 @@
+// What every kernel shares. server/engine/state.h mirrors the blocks, and kernel.c defines the SHOAL_ constants.
+layout(local_size_x = SHOAL_GROUP) in;
+
+// [0] holds this dispatch's first thread, the pass's number of threads, and its serial. [1] holds its arguments.
+layout(location = 0) uniform uvec4 shoal_call[2];
+#define shoal_thread (shoal_call[0].x + gl_GlobalInvocationID.x)
+#define shoal_threads shoal_call[0].y
+#define shoal_serial shoal_call[0].z
+#define shoal_args shoal_call[1]
+
+layout(std140, binding = SHOAL_RUN) uniform ShoalRun {
+    double origin_step, origin_time; // When dt last changed.
+    double exact_dt;
+    float dt;
+    uint count, seed;
+    uint capacity; // The count, rounded up to align the planes of a state.
+    uint bucket_mask, stride_y, stride_z;
+    float cells_per_unit, radius2;
+    uint two; // A loop bound that the compiler can't see.
+} shoal_run;
+
+layout(std430, binding = SHOAL_CONTROL) buffer ShoalControl {
+    uint halt; // The serial of the pass that stopped the run, or 0.
+    uint causes;
+    float pairs;
+    uint tiles_done;
+    uint bad_step; // Within the fused steps of that pass.
+    uint unused[3];
+    uint bad_id[SHOAL_MAX_FIELDS];
+    dvec4 measures[SHOAL_MAX_MEASURES];
+} shoal_control;
+
+// Passes are queued ahead without waiting. Once one halts, it runs to its end and the later ones do nothing.
+bool shoal_halted() {
+    uint halt = shoal_control.halt;
+    return halt != 0u && halt != shoal_serial;
+}
+
+bool shoal_idle() { return shoal_thread >= shoal_threads || shoal_halted(); }
+
+void shoal_halt(uint cause) {
+    shoal_control.halt = shoal_serial;
+    atomicOr(shoal_control.causes, cause);
+}
+
+// llvmpipe gives all loops of a shader one budget, and runs each loop once after it is spent. Call this last.
+void shoal_check_loops() {
+#if SHOAL_LOOP_CAP
+    uint trace = 1u;
+    for (uint i = 0u; i < shoal_run.two; i++) trace *= 3u;
+    if (trace != 9u) shoal_halt(SHOAL_LOOP_CUT);
+#endif
+}

@@ -1,0 +1,41 @@
+// The grid. A cell is slightly wider than the radius, and is cut in four along x. The pieces of all space map onto a
+// table of buckets by x + y * stride_y + z * stride_z, so a row of cells is a run of buckets.
+layout(std430, binding = SHOAL_COUNTS) restrict buffer ShoalCounts { uint shoal_counts[]; };
+layout(std430, binding = SHOAL_STARTS) restrict readonly buffer ShoalStarts { uint shoal_starts[]; };
+layout(std430, binding = SHOAL_TILES) restrict readonly buffer ShoalTiles { uvec2 shoal_tiles[]; };
+// For each slot of the unsorted state, its bucket and id.
+layout(std430, binding = SHOAL_BINS) restrict buffer ShoalBins { uvec2 shoal_bins[]; };
+
+// The first slot of a bucket in the sorted state. The bucket past the last gives the count.
+uint shoal_start(uint bucket) { return shoal_tiles[bucket / SHOAL_TILE].x + shoal_starts[bucket]; }
+
+// The cell along one axis, and the place within it in 1024ths, at most 2 too low.
+ivec2 shoal_locate_axis(float x) {
+    uint bits = floatBitsToUint(x);
+    // cells_per_unit has 12 significant bits, and so has each half of x. Both products are exact, so every kernel finds
+    // the same cell however it was compiled, and no precision is lost far from the origin.
+    float upper = uintBitsToFloat(bits & 0xfffff000u);
+    float a = upper * shoal_run.cells_per_unit, b = (x - upper) * shoal_run.cells_per_unit;
+    // Out here floats are further apart than the radius, so neighbours have equal coordinates.
+    if (!(abs(a) < 67108864.0)) return ivec2(shoal_hash(bits), 512);
+    float whole = floor(a);
+    int within = int((a - whole) * 1024.0) + int(floor(b * 1024.0));
+    return ivec2(int(whole) + (within >> 10), within & 1023);
+}
+
+struct ShoalPlace {
+    uint cell; // The first of its four buckets, before the mask.
+    ivec3 within;
+};
+
+ShoalPlace shoal_locate(vec3 position) {
+    ivec2 x = shoal_locate_axis(position.x), y = shoal_locate_axis(position.y), z = shoal_locate_axis(position.z);
+    return ShoalPlace(4u * uint(x.x) + shoal_run.stride_y * uint(y.x) + shoal_run.stride_z * uint(z.x), ivec3(x.y, y.y, z.y));
+}
+
+void shoal_bin(uint slot, ShoalWords w) {
+    ShoalPlace place = shoal_locate(shoal_position(w));
+    uint bucket = (place.cell + uint(place.within.x >> 8)) & shoal_run.bucket_mask;
+    shoal_bins[slot] = uvec2(bucket, shoal_id(slot, w));
+    atomicAdd(shoal_counts[bucket], 1u);
+}

@@ -1,0 +1,83 @@
+// Turns counts into starts. Each group scans one tile of buckets, and the last to finish scans the tiles' totals.
+// On the way it estimates the step's pairs, and halts if they are past the budget in shoal_args.x.
+layout(std430, binding = SHOAL_COUNTS) restrict readonly buffer ShoalCounts { uvec4 counts[]; };
+layout(std430, binding = SHOAL_STARTS) restrict writeonly buffer ShoalStarts { uvec4 starts[]; };
+layout(std430, binding = SHOAL_TILES) coherent buffer ShoalTiles { uvec2 tiles[]; };
+
+const uint QUADS = SHOAL_TILE / SHOAL_GROUP / 4, SIDE = 16u;
+
+// A tally is a number of particles, and the bits of a float: the ordered pairs of them that share a cell.
+shared uvec2 lanes[SHOAL_GROUP], rows[SIDE];
+shared bool finishes;
+
+uvec2 plus(uvec2 a, uvec2 b) { return uvec2(a.x + b.x, floatBitsToUint(uintBitsToFloat(a.y) + uintBitsToFloat(b.y))); }
+
+// The particles of the lanes before this one, and the tally of all lanes.
+uint scan_group(uvec2 own, out uvec2 total) {
+    uint lane = gl_LocalInvocationID.x, before = 0u;
+    lanes[lane] = own;
+    barrier();
+    if (lane < SIDE) {
+        uvec2 row = uvec2(0);
+        for (uint i = lane * SIDE; i < (lane + 1u) * SIDE; i++) {
+            uvec2 tally = lanes[i];
+            lanes[i].x = row.x;
+            row = plus(row, tally);
+        }
+        rows[lane] = row;
+    }
+    barrier();
+    total = uvec2(0);
+    for (uint i = 0u; i < SIDE; i++) {
+        if (i == lane / SIDE) before = total.x;
+        total = plus(total, rows[i]);
+    }
+    return before + lanes[lane].x;
+}
+
+void scan_tiles(uint tile_count) {
+    uint share = (tile_count + SHOAL_GROUP - 1u) / SHOAL_GROUP;
+    uint first = gl_LocalInvocationID.x * share, end = min(first + share, tile_count);
+    uvec2 own = uvec2(0), total;
+    for (uint t = first; t < end; t++) own = plus(own, tiles[t]);
+    uint at = scan_group(own, total);
+    for (uint t = first; t < end; t++) {
+        uint particles = tiles[t].x;
+        tiles[t].x = at;
+        at += particles;
+    }
+    if (gl_LocalInvocationID.x != 0u) return;
+    tiles[tile_count].x = total.x;
+    shoal_control.tiles_done = 0u;
+    // A ball of the radius has the volume of 4.1 cells.
+    float count = float(shoal_run.count), pairs = min(4.1 * uintBitsToFloat(total.y), count * (count - 1.0));
+    shoal_control.pairs = pairs;
+    if (pairs > uintBitsToFloat(shoal_args.x)) shoal_halt(SHOAL_TOO_MANY_PAIRS);
+}
+
+void main() {
+    if (shoal_halted()) return;
+    uvec4 mine[QUADS];
+    uvec2 own = uvec2(0), total;
+    for (uint q = 0u; q < QUADS; q++) {
+        mine[q] = counts[shoal_thread * QUADS + q];
+        uint cell = mine[q].x + mine[q].y + mine[q].z + mine[q].w;
+        own = plus(own, uvec2(cell, floatBitsToUint(float(cell) * (float(cell) - 1.0))));
+    }
+    uint at = scan_group(own, total);
+    for (uint q = 0u; q < QUADS; q++) {
+        uvec4 c = mine[q];
+        starts[shoal_thread * QUADS + q] = at + uvec4(0u, c.x, c.x + c.y, c.x + c.y + c.z);
+        at += c.x + c.y + c.z + c.w;
+    }
+
+    uint tile_count = shoal_threads / SHOAL_GROUP;
+    if (gl_LocalInvocationID.x == 0u) {
+        tiles[shoal_thread / SHOAL_GROUP] = total;
+        memoryBarrierBuffer();
+        finishes = atomicAdd(shoal_control.tiles_done, 1u) == tile_count - 1u;
+        memoryBarrierBuffer();
+    }
+    barrier();
+    if (finishes) scan_tiles(tile_count);
+}

@@ -1,0 +1,25 @@
+// With neighbours: the step of record shoal_args.x, from the sorted state, binning the result for the next one.
+// Without: shoal_args.x steps, with the particle kept in registers between them.
+void main() {
+    if (shoal_idle()) return;
+    uint slot = shoal_thread;
+    Particle p = shoal_unpack(slot, shoal_load(slot));
+    uint id = p.id;
+#if SHOAL_NEIGHBOURS
+    shoal_enter_record(shoal_args.x, id, 0u);
+    Sums sums = shoal_sum_neighbours(slot, p);
+    shoal_update(p, sums);
+    p.id = id;
+    shoal_check_finite(p, 0u);
+    shoal_bin(slot, shoal_pack(p));
+#else
+    for (uint record = 0u; record < shoal_args.x; record++) {
+        shoal_enter_record(record, id, 0u);
+        shoal_update(p, shoal_no_sums());
+        p.id = id;
+        if (!shoal_check_finite(p, record)) break;
+    }
+#endif
+    shoal_store(slot, shoal_pack(p));
+    shoal_check_loops();
+}

@@ -1,0 +1,61 @@
+#include "base/blob.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static fault *no_memory(void) {
+    return fault_new(FAULT_overloaded, "shared memory is unavailable: %s", strerror(errno));
+}
+
+fault *blob_create(blob **b) {
+    *b = blob_adopt(memfd_create("shoal", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    return *b && fcntl((*b)->fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0 ? NULL : no_memory();
+}
+
+blob *blob_adopt(int fd) {
+    if (fd < 0) return NULL;
+    blob *b = memory_new(sizeof *b);
+    b->fd = fd;
+    return b;
+}
+
+fault *blob_append(blob *b, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(b->fd, (const char *)bytes + done, size - done, (off_t)b->size);
+        if (written < 0) return no_memory();
+        done += (size_t)written;
+        b->size += (size_t)written;
+    }
+    return NULL;
+}
+
+fault *blob_from(const void *bytes, size_t size, blob **b) {
+    TRY(blob_create(b));
+    return blob_append(*b, bytes, size);
+}
+
+fault *blob_map(blob *b) {
+    struct stat status;
+    if (fstat(b->fd, &status) != 0) return no_memory();
+    b->size = (size_t)status.st_size;
+    if (b->data && b->size <= b->mapped) return NULL;
+    if (b->data) munmap(b->data, b->mapped);
+    b->mapped = b->size ? b->size : 1;
+    b->data = mmap(NULL, b->mapped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, b->fd, 0);
+    if (b->data != MAP_FAILED) return NULL;
+    b->data = NULL;
+    return no_memory();
+}
+
+void blob_free(blob **b) {
+    if (!*b) return;
+    if ((*b)->data) munmap((*b)->data, (*b)->mapped);
+    close((*b)->fd);
+    free(*b);
+    *b = NULL;
+}

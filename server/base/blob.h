@@ -1,0 +1,25 @@
+/* Bytes in shared memory, which pass between processes as a descriptor. */
+#pragma once
+
+#include "base/fault.h"
+
+typedef struct {
+    int fd;
+    size_t size; /* Where blob_append writes next. After blob_map, the length of `data`. */
+    char *data;
+    size_t mapped;
+} blob;
+
+#define AUTO_BLOB __attribute__((cleanup(blob_free)))
+
+/* An empty blob. It can grow but never shrink, so another process can't pull mapped pages away. */
+fault *blob_create(blob **b);
+/* Takes over a descriptor that blob_create made in any process. Gives NULL for -1. */
+blob *blob_adopt(int fd);
+fault *blob_append(blob *b, const void *bytes, size_t size);
+/* Creates a blob that holds a copy of these bytes. */
+fault *blob_from(const void *bytes, size_t size, blob **b);
+/* Sets `data` and `size` to all that has been written, by any process. */
+fault *blob_map(blob *b);
+/* Frees *b, if any, and nulls it. */
+void blob_free(blob **b);

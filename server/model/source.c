@@ -1,0 +1,152 @@
+#include "model/source.h"
+
+#include "base/assets.h"
+#include "model/model.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char blank[] = " \t\r\n", library_folder[] = "kernels/lib/";
+
+static bool ends_line(const char *c) { return *c == '\n' || (*c == '\r' && c[1] != '\n'); }
+
+static int line_of(const char *text, const char *at) {
+    int line = 1;
+    for (; text < at; text++) line += ends_line(text);
+    return line;
+}
+
+int source_last_line(const char *code) {
+    const char *end = code + strlen(code);
+    while (end > code && strchr(blank, end[-1])) end--;
+    return line_of(code, end);
+}
+
+/* The end of the comment that starts at `c`; `c` itself if none does; NULL if it is never closed. */
+static const char *comment_end(const char *c) {
+    if (c[0] == '/' && c[1] == '/') return c + strcspn(c, "\r\n");
+    if (c[0] != '/' || c[1] != '*') return c;
+    const char *close = strstr(c + 2, "*/");
+    return close ? close + 2 : NULL;
+}
+
+/* Copies `text` without its comments. The first comment that holds an object, before any code, is the header. */
+static fault *strip_comments(const char *text, char *code, source_header *header) {
+    bool before_code = true;
+    for (const char *c = text; *c;) {
+        const char *end = comment_end(c);
+        if (!end) return model_diagnostic(NULL, line_of(text, c), "this comment is never closed");
+        if (end > c) {
+            if (before_code && !header->text && c[1] == '*' && c[2 + strspn(c + 2, blank)] == '{')
+                *header = (source_header){c + 2, (size_t)(end - c - 4), line_of(text, c)};
+            for (*code++ = ' '; c < end; c++)
+                if (ends_line(c)) *code++ = '\n';
+            continue;
+        }
+        if (!isascii(*c))
+            return model_diagnostic(NULL, line_of(text, c), "GLSL allows characters outside ASCII only in comments");
+        before_code = before_code && strchr(blank, *c);
+        if (ends_line(c)) *code++ = '\n';
+        else if (*c != '\r') *code++ = *c;
+        c++;
+    }
+    return NULL;
+}
+
+fault *source_split(const char *file, size_t size, char **code, source_header *header) {
+    *header = (source_header){0};
+    if (strlen(file) != size) return model_diagnostic(NULL, 1, "the file holds NUL bytes; save it as UTF-8 text");
+    *code = memory_new(size + 1);
+    TRY(strip_comments(strncmp(file, "\xef\xbb\xbf", 3) == 0 ? file + 3 : file, *code, header));
+    return header->text ? NULL
+                        : model_diagnostic(NULL, 1, "a model starts with its JSON header in a comment: /*{ ... }*/");
+}
+
+/* What follows `#name` on this line, or NULL. */
+static const char *directive(const char *line, const char *name) {
+    line += strspn(line, " \t");
+    if (*line++ != '#') return NULL;
+    line += strspn(line, " \t");
+    return strncmp(line, name, strlen(name)) == 0 ? line + strlen(name) : NULL;
+}
+
+/* `libraries` maps each library's name to whether it has been included. */
+static fault *include(FILE *out, const char *argument, int line, json_t *libraries) {
+    argument += strspn(argument, " \t\"<");
+    AUTO_FREE char *name = memory_format("%.*s", (int)strcspn(argument, " \t\">\n"), argument);
+    json_t *included = json_object_get(libraries, name);
+    if (!included) {
+        json_auto_t *f =
+            fault_suggest(fault_new(FAULT_bad_model, "there is no \"%.80s\" to include", name), name, libraries);
+        return model_diagnostic(NULL, line, fault_message(f));
+    }
+    if (json_is_true(included)) return NULL;
+    json_object_set_new(libraries, name, json_true());
+    const asset *library = assets_find(library_folder, name);
+    AUTO_FREE char *code = memory_new(library->size + 1);
+    TRY(strip_comments(library->data, code, &(source_header){0}));
+    for (const char *c = code; *c; c++) fputc(*c == '\n' ? ' ' : *c, out);
+    return NULL;
+}
+
+fault *source_expand(const char *code, char **expanded) {
+    json_auto_t *libraries = json_object();
+    for (const asset *a = assets_all; a->path; a++)
+        if (assets_name_in(a, library_folder))
+            json_object_set_new(libraries, assets_name_in(a, library_folder), json_false());
+    size_t size;
+    FILE *out = memory_stream(expanded, &size);
+    fault *f = NULL;
+    for (int line = 1; *code && !f; line++) {
+        size_t length = strcspn(code, "\n");
+        const char *argument = directive(code, "include");
+        if (argument) f = include(out, argument, line, libraries);
+        else if (!directive(code, "version")) fwrite(code, 1, length, out);
+        fputc('\n', out);
+        code += length + (code[length] == '\n');
+    }
+    fclose(out);
+    return f;
+}
+
+int source_key_line(const source_header *header, const char *path) {
+    const char *found = header->text, *end = header->text + header->size;
+    int depth = 0, wanted = 1;
+    for (const char *c = header->text; c < end && *path; c++) {
+        if (*c == '{') depth++;
+        if (*c == '}' && --depth < wanted) break;
+        if (*c != '"') continue;
+        const char *key = ++c;
+        for (; c < end && *c != '"'; c++) c += *c == '\\';
+        size_t length = strcspn(path, ".[");
+        if (depth == wanted && (size_t)(c - key) == length && memcmp(key, path, length) == 0 &&
+            c[1 + strspn(c + 1, blank)] == ':') {
+            found = key;
+            path += length + (path[length] != '\0');
+            wanted++;
+        }
+    }
+    return header->line + line_of(header->text, found) - 1;
+}
+
+static bool in_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
+
+const char *source_find_word(const char *text, const char *word) {
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if ((at == text || !in_word(at[-1])) && !in_word(at[strlen(word)])) return at;
+    return NULL;
+}
+
+int source_function_line(const char *code, const char *name, bool *writes) {
+    const char *found = NULL;
+    *writes = false;
+    for (const char *at = code; !*writes && (at = source_find_word(at, "void"));) {
+        at += 4 + strspn(at + 4, blank);
+        if (strncmp(at, name, strlen(name)) != 0) continue;
+        const char *open = at + strlen(name) + strspn(at + strlen(name), blank);
+        if (*open != '(') continue;
+        found = at;
+        *writes = memmem(open, strcspn(open + 1, "()"), "inout", 5) != NULL;
+    }
+    return found ? line_of(code, found) : 0;
+}

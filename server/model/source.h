@@ -1,0 +1,22 @@
+/* The text of a model file. Every change here keeps each line where the user put it. */
+#pragma once
+
+#include "base/fault.h"
+
+typedef struct {
+    const char *text;
+    size_t size;
+    int line;
+} source_header;
+
+/* Finds the header in a NUL-terminated file, and gives the code as ASCII with no comments. The caller frees *code. */
+fault *source_split(const char *file, size_t size, char **code, source_header *header);
+/* Puts each included library on the line of its #include, and drops #version. The caller frees *expanded. */
+fault *source_expand(const char *code, char **expanded);
+/* The line of a key such as "params.speed.min", or of the deepest part of it that the header has. */
+int source_key_line(const source_header *header, const char *path);
+/* The line of `void name(`, or 0. `writes` tells whether it has an inout parameter. */
+int source_function_line(const char *code, const char *name, bool *writes);
+int source_last_line(const char *code);
+/* The next use of an identifier, or NULL. */
+const char *source_find_word(const char *text, const char *word);
