@@ -1,0 +1,148 @@
+#include "engine/generate.h"
+
+#include "model/params.h"
+
+#include <ctype.h>
+
+#define EACH(item, items) for (const model_item *(item) = (items).at; (item) < (items).at + (items).count; (item)++)
+
+static const char *const from_word[] = {[SCALAR_FLOAT] = "uintBitsToFloat", [SCALAR_INT] = "int", [SCALAR_UINT] = ""};
+static const char *const to_word[] = {[SCALAR_FLOAT] = "floatBitsToUint", [SCALAR_INT] = "uint", [SCALAR_UINT] = ""};
+
+/* The swizzle for one component; none for a scalar. */
+static const char *component(const model_item *item, int index) {
+    static const char swizzles[4][3] = {".x", ".y", ".z", ".w"};
+    return item->type.components > 1 ? swizzles[index] : "";
+}
+
+static void put_member(FILE *out, const model_item *item) {
+    fprintf(out, "%s %s", item->type.glsl, item->name);
+    if (item->type.length) fprintf(out, "[%d]", item->type.length);
+    fputs(";\n", out);
+}
+
+/* GLSL has no empty structs, so `first` is there to be the only member if need be. */
+static void put_struct(FILE *out, const char *name, const char *first, const model_items *items) {
+    fprintf(out, "struct %s {\n%s\n", name, first ? first : items->count ? "" : "uint shoal_nothing;");
+    EACH(item, *items) put_member(out, item);
+    fputs("};\n", out);
+}
+
+void generate_particle(FILE *out, const model *m) {
+    put_struct(out, "Particle", "uint id;", &m->fields);
+    fputs("Particle shoal_new_particle(uint id) { return Particle(id", out);
+    EACH(field, m->fields) fprintf(out, ", %s(0)", field->type.glsl);
+    fputs("); }\nParticle shoal_unpack(uint slot, ShoalWords w) {\nParticle p;\np.id = shoal_id(slot, w);\n", out);
+    EACH(field, m->fields) {
+        for (int c = 0; c < field->type.components; c++)
+            fprintf(out, "p.%s%s = %s(w.at[%d]);\n", field->name, component(field, c), from_word[field->type.scalar],
+                    field->offset + c);
+    }
+    fprintf(out, "return p;\n}\nShoalWords shoal_pack(Particle p) {\nShoalWords w;\n%s",
+            m->neighbours ? "w.at[3] = p.id;\n" : "");
+    EACH(field, m->fields) {
+        for (int c = 0; c < field->type.components; c++)
+            fprintf(out, "w.at[%d] = %s(p.%s%s);\n", field->offset + c, to_word[field->type.scalar], field->name,
+                    component(field, c));
+    }
+    fputs("return w;\n}\n", out);
+}
+
+void generate_finite_checks(FILE *out, const model *m) {
+    static const char *const to_vec4[] = {"", ", 0, 0, 0", ", 0, 0", ", 0", ""};
+    const char *separator = "float shoal_add_floats(Particle p) { return";
+    EACH(field, m->fields) {
+        for (int c = 0; field->type.scalar == SCALAR_FLOAT && c < field->type.components; c++, separator = " +")
+            fprintf(out, "%s p.%s%s", separator, field->name, component(field, c));
+    }
+    fputs("; }\nbool shoal_report_fields(Particle p) {\nbool bad = false;\n", out);
+    EACH(field, m->fields) {
+        if (field->type.scalar == SCALAR_FLOAT)
+            fprintf(out, "bad = shoal_report_field(%du, p.id, vec4(p.%s%s)) || bad;\n", (int)(field - m->fields.at),
+                    field->name, to_vec4[field->type.components]);
+    }
+    fputs("return bad;\n}\n", out);
+}
+
+static void put_params(FILE *out, const model *m) {
+    if (!m->params.count) return;
+    fputs("layout(std140, binding = SHOAL_PARAMS) uniform ShoalParams {\n", out);
+    EACH(param, m->params) {
+        fprintf(out, "layout(offset = %d) ", param->offset);
+        put_member(out, param);
+        if (param->type.length)
+            fprintf(out, "layout(offset = %d) int %s_count;\n", param->offset + PARAMS_SLOT * param->type.length,
+                    param->name);
+    }
+    fputs("} params;\n", out);
+}
+
+static void put_per_step(FILE *out, const model *m) {
+    put_struct(out, "PerStep", NULL, &m->per_step);
+    fprintf(out, "PerStep shoal_no_values() {\nPerStep v;\n%s", m->per_step.count ? "" : "v.shoal_nothing = 0u;\n");
+    EACH(value, m->per_step) {
+        if (value->type.length)
+            fprintf(out, "for (int i = 0; i < %d; i++) v.%s[i] = %s(0);\n", value->type.length, value->name,
+                    value->type.glsl);
+        else fprintf(out, "v.%s = %s(0);\n", value->name, value->type.glsl);
+    }
+    fputs("return v;\n}\n", out);
+}
+
+static void put_sums(FILE *out, const model *m) {
+    static const char *const identities[][3] = {
+        [REDUCE_SUM] = {"0", "0", "0"},
+        [REDUCE_MIN] = {"3.402823466e38", "0x7fffffff", "0xffffffffu"},
+        [REDUCE_MAX] = {"-3.402823466e38", "0x80000000u", "0"},
+    };
+    put_struct(out, "Sums", NULL, &m->sums);
+    fprintf(out, "Sums shoal_no_sums() {\nSums s;\n%s", m->sums.count ? "" : "s.shoal_nothing = 0u;\n");
+    EACH(sum, m->sums)
+        fprintf(out, "s.%s = %s(%s);\n", sum->name, sum->type.glsl, identities[sum->reduce][sum->type.scalar]);
+    fputs("return s;\n}\nvoid shoal_combine(inout Sums a, Sums b) {\n", out);
+    EACH(sum, m->sums) {
+        const char *name = sum->name;
+        if (sum->reduce == REDUCE_SUM) fprintf(out, "a.%s += b.%s;\n", name, name);
+        else fprintf(out, "a.%s = %s(a.%s, b.%s);\n", name, sum->reduce == REDUCE_MIN ? "min" : "max", name, name);
+    }
+    fputs("}\n", out);
+}
+
+void generate_declarations(FILE *out, const model *m) {
+    put_params(out, m);
+    put_per_step(out, m);
+    put_sums(out, m);
+}
+
+void generate_code(FILE *out, const model *m, bool preparing) {
+    const struct {
+        const char *signature, *call;
+    } hooks[HOOK_COUNT] = {
+        [HOOK_INIT] = {"init(inout Particle shoal_p)", "init(shoal_p);"},
+        [HOOK_PREPARE] = {"prepare(inout PerStep shoal_v)", "prepare(shoal_v);"},
+        [HOOK_INTERACT] = {"interact(Particle shoal_p, Particle shoal_q, inout Sums shoal_s)",
+                           "interact(shoal_p, shoal_q, shoal_s);"},
+        [HOOK_UPDATE] = {"update(inout Particle shoal_p, Sums shoal_s)",
+                         m->neighbours ? "update(shoal_p, shoal_s);" : "update(shoal_p);"},
+    };
+    /* In prepare, the records still hold an earlier piece's values, which must not leak into the result. */
+    if (m->per_step.count)
+        fprintf(out, "#define per_step %s\n", preparing ? "shoal_no_values()" : "shoal_records[shoal_record].values");
+    fprintf(out, "#line 1\n%s", m->code);
+    /* A call that doesn't fit the user's function is reported on that function's line. */
+    for (int i = 0; i < HOOK_COUNT; i++) {
+        if (m->hook_lines[i]) fprintf(out, "#line %d\n", m->hook_lines[i]);
+        fprintf(out, "void shoal_%s { %s }\n", hooks[i].signature, m->hook_lines[i] ? hooks[i].call : "");
+    }
+}
+
+void generate_measures(FILE *out, const model *m) {
+    fputs("#undef p\n#undef s\nvoid shoal_measure(Particle p, Sums s, out vec4 shoal_values[SHOAL_MEASURES]) {\n", out);
+    EACH(measure, m->measures) {
+        fprintf(out, "#line %d\n{ %s(", measure->line,
+                measure->length ? "vec4 shoal_value = shoal_widen" : "float shoal_value = ");
+        for (const char *c = measure->expression; *c; c++) fputc(isprint((unsigned char)*c) ? *c : ' ', out);
+        fprintf(out, "); shoal_values[%d] = vec4(shoal_value); }\n", (int)(measure - m->measures.at));
+    }
+    fputs("}\n", out);
+}

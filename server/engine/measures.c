@@ -1,0 +1,82 @@
+/* Samples the model's measures, and reports them with the timings. */
+#include "engine/state.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+fault *measures_run(engine *e) {
+    const model_items *measures = &e->model->measures;
+    kernel_args args = {.y = howmany(e->run.count, kernel_group(KERNEL_MEASURE))};
+    for (int i = 0; i < measures->count; i++) args.x |= (uint32_t)measures->at[i].reduce << 2 * i;
+    /* The sorted order also makes the rounding of sums depend on the state alone. */
+    if (e->model->neighbours) TRY(grid_sort(e, 0));
+    else storage_bind(e, e->side);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, SHOAL_SCRATCH, e->partials);
+    TRY(piece_pass(e, KERNEL_MEASURE, e->run.count, 0, args));
+    return piece_pass(e, KERNEL_FOLD, (uint32_t)measures->count * kernel_group(KERNEL_FOLD), 0, args);
+}
+
+/* Without a report, every value is NaN. */
+static sample sample_from(const engine *e, const control_block *report) {
+    sample s = {.step = e->step, .time = engine_time(e)};
+    for (int i = 0; i < e->model->measures.count; i++) {
+        const model_item *measure = &e->model->measures.at[i];
+        const double *v = report ? report->measures[i] : (const double[4]){NAN};
+        s.values[i] = measure->length ? hypot(hypot(v[0], v[1]), hypot(v[2], v[3])) : v[0];
+        if (measure->reduce == REDUCE_MEAN) s.values[i] /= e->run.count;
+    }
+    return s;
+}
+
+static void keep(engine *e, const sample *s) {
+    if (e->samples && e->history[(e->samples - 1) % STATE_HISTORY].step == s->step) e->samples--;
+    e->history[e->samples++ % STATE_HISTORY] = *s;
+}
+
+void measures_keep(engine *e, const control_block *report) {
+    sample s = sample_from(e, report);
+    keep(e, &s);
+}
+
+static fault *measure_now(engine *e, sample *now) {
+    piece *p;
+    const control_block *report;
+    TRY(piece_begin(e, 0, &p));
+    TRY(measures_run(e));
+    fault *f = piece_finish(e, p, &report);
+    *now = sample_from(e, f ? NULL : report);
+    if (!f && e->step % e->measure_every == 0) keep(e, now);
+    /* A state that can't be searched has no measures, but that stops only a step. */
+    if (f && fault_code_of(f) == FAULT_worker_failed) return f;
+    json_decref(f);
+    return NULL;
+}
+
+static json_t *history_json(const engine *e) {
+    const model_items *measures = &e->model->measures;
+    json_t *steps = json_array(), *times = json_array(), *series = json_object();
+    for (int m = 0; m < measures->count; m++) json_object_set_new(series, measures->at[m].name, json_array());
+    for (uint64_t i = e->samples - MIN(e->samples, STATE_HISTORY); i < e->samples; i++) {
+        const sample *s = &e->history[i % STATE_HISTORY];
+        json_array_append_new(steps, json_integer((json_int_t)s->step));
+        json_array_append_new(times, json_from_double(s->time));
+        for (int m = 0; m < measures->count; m++)
+            json_array_append_new(json_object_get(series, measures->at[m].name), json_from_double(s->values[m]));
+    }
+    return json_pack("{sososo}", "step", steps, "time", times, "measures", series);
+}
+
+fault *engine_stats(engine *e, json_t **stats) {
+    const model_items *measures = &e->model->measures;
+    sample now = {0};
+    if (measures->count) TRY(measure_now(e, &now));
+    json_t *current = json_object(), *passes = json_object();
+    for (int m = 0; m < measures->count; m++)
+        json_object_set_new(current, measures->at[m].name, json_from_double(now.values[m]));
+    for (kernel_id k = 0; k < KERNEL_COUNT; k++)
+        if (e->pass_ms[k] > 0 && k != KERNEL_BIN)
+            json_object_set_new(passes, kernel_name(k), json_real(round(e->pass_ms[k] * 1e6) / 1e6));
+    *stats = json_pack("{sIsosososo}", "step", (json_int_t)e->step, "time", json_from_double(engine_time(e)),
+                       "measures", current, "history", history_json(e), "pass_ms", passes);
+    return NULL;
+}

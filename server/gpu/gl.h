@@ -1,0 +1,35 @@
+/* Programs, buffers and fences on the current context. They last as long as it does, unless deleted. */
+#pragma once
+
+#include "base/fault.h"
+
+#include <epoxy/gl.h>
+
+/* Compiles and links a compute shader. On failure it gives 0, and the driver's log for the caller to free. */
+GLuint gl_program(const char *source, char **log);
+/* Zeroed device memory. */
+GLuint gl_buffer(size_t size);
+void gl_clear(GLuint buffer);
+
+/* Host memory that the device copies into. Reading it costs far less than glGetBufferSubData. */
+typedef struct {
+    GLuint buffer;
+    const void *data;
+    size_t size;
+} gl_readback;
+
+/* Grows the buffer to at least `size`, dropping its contents. */
+fault *gl_readback_reserve(gl_readback *r, size_t size);
+
+typedef struct {
+    GLsync sync;
+    double since;
+} gl_fence;
+
+/* Sends the work so far to the device. */
+gl_fence gl_fence_new(void);
+/* Whether that work has ended. Once this is true, the fence is gone. */
+bool gl_fence_done(gl_fence *fence);
+/* Seconds to sleep before asking again. A driver's own wait would keep a core busy. */
+double gl_fence_patience(const gl_fence *fence);
+void gl_fence_wait(gl_fence *fence);

@@ -1,0 +1,44 @@
+/* Decides when a worker's engine steps: paused, at a rate, or towards the goal of a step call. */
+#pragma once
+
+#include "base/blob.h"
+#include "engine/engine.h"
+
+typedef struct {
+    model *model;
+    engine *engine; /* NULL until the session is created. */
+    json_t *settings;
+    size_t count;
+    bool software;
+    blob *start[MODEL_MAX_FIELDS]; /* The files uploaded at step 0, by field. */
+
+    bool paused, failed;
+    fault *stopped;   /* Why it paused or failed by itself. */
+    uint64_t version; /* Rises whenever the state changes. */
+
+    bool stepping; /* A step call is running towards `goal`. */
+    uint64_t goal;
+    bool step_ended; /* That call is due its answer, `step_outcome`. */
+    fault *step_outcome;
+
+    struct {
+        double time;
+        uint64_t step;
+    } pace_from, speed_from;
+    double steps_per_second;
+} runner;
+
+/* Queues a piece of steps if one is due. Gives the seconds until there may be more to do. */
+double runner_advance(runner *r);
+/* Retires finished steps, or with `wait` all that are queued. */
+void runner_collect(runner *r, bool wait);
+/* The engine must be idle for these. */
+void runner_set_paused(runner *r, bool paused);
+void runner_restart_pace(runner *r);
+fault *runner_start_step_call(runner *r, uint64_t goal);
+/* Ends a step call, if one is running, and pauses. `cause` completes "the call was ended by". */
+void runner_interrupt(runner *r, const char *cause);
+/* Takes over `why`, and pauses or fails according to it. NULL clears the last such stop. */
+void runner_stop(runner *r, fault *why);
+/* The changing part of what the API shows of a session, and the version. */
+json_t *runner_status(const runner *r);
