@@ -1,0 +1,98 @@
+# make        builds build/shoal, and installs no system package
+# make run    installs what is missing, builds, and serves a demo (ARGS adds options of `shoal serve`)
+# make test   installs what is missing, and runs the unit, API and browser tests
+# make lint   installs what is missing, and runs the formatters, linters and type checkers
+# make bench  times the workloads (SHOAL names another binary; ARGS adds options of bench.py)
+# make dist   builds build/dist, a folder that runs wherever there is a GPU driver
+
+BUILD ?= build
+CFLAGS ?= -O3 -g
+# Debian's, which sees the packages that deploy/deps.sh installs.
+PYTHON ?= /usr/bin/python3
+SHOAL ?= $(BUILD)/shoal
+JOBS := -j$(shell nproc) --no-print-directory
+
+LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash
+COMPILE = -std=c11 -D_GNU_SOURCE -Iserver $(shell pkg-config --cflags $(LIBRARIES)) -fno-trapping-math \
+	-Wall -Wextra -Wshadow -Wconversion -Wno-unused-parameter -Werror
+# The run path serves build/dist, where the libraries lie beside the binary. As an RPATH it covers what they load too.
+LINK = -Wl,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/shoal' $(shell pkg-config --libs $(LIBRARIES)) -lm
+
+SOURCES := $(wildcard server/*/*.c)
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json
+WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
+NODE_MODULES := web/node_modules/.package-lock.json
+
+.PHONY: all run test test-unit test-api test-browser lint bench dist clean
+.DELETE_ON_ERROR:
+.SECONDARY: $(UNIT_TESTS:=.o)
+
+all: $(BUILD)/shoal
+
+run:
+	@deploy/deps.sh build
+	@$(MAKE) $(JOBS) all
+	$(BUILD)/shoal serve --demo $(ARGS)
+
+test:
+	@deploy/deps.sh build test
+	@$(MAKE) $(JOBS) all $(UNIT_TESTS)
+	@$(MAKE) --no-print-directory -j1 test-unit test-browser test-api
+
+test-unit: $(UNIT_TESTS)
+	@set -e; for test in $^; do $$test; done
+
+test-api: $(SHOAL)
+	SHOAL_BIN=$(abspath $(SHOAL)) $(PYTHON) -m pytest -q tests/api
+
+test-browser: $(SHOAL) $(NODE_MODULES)
+	SHOAL_BIN=$(abspath $(SHOAL)) npm --prefix web test
+
+lint:
+	@deploy/deps.sh build lint
+	@$(MAKE) $(JOBS) all
+	PYTHON=$(PYTHON) BUILD=$(BUILD) tests/lint.sh $(COMPILE)
+
+bench:
+	@deploy/deps.sh build bench
+	@$(MAKE) $(JOBS) $(SHOAL)
+	$(PYTHON) tests/bench/bench.py --shoal $(SHOAL) $(ARGS)
+
+dist: $(BUILD)/shoal
+	deploy/dist.sh $< $(BUILD)/dist
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/shoal: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(filter-out %/main.o,$(OBJECTS))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) -lcmocka
+
+$(BUILD)/%.o: %.c Makefile | $(BUILD)/deps-found
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(CC) $(COMPILE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/deps-found:
+	@pkg-config --print-errors --exists $(LIBRARIES) && command -v npm >/dev/null || \
+		{ echo "Shoal needs npm and the libraries $(LIBRARIES). 'make run' installs them." >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/assets.o: server/base/embed.sh $(ASSETS) $(BUILD)/web-gzip/index.html
+	$< $(BUILD) $(ASSETS) $(BUILD)/web/* $(BUILD)/web-gzip/* >$(BUILD)/assets.c
+	$(CC) -Iserver $(CFLAGS) -c -o $@ $(BUILD)/assets.c
+
+$(BUILD)/web-gzip/index.html: $(WEB_SOURCES) $(NODE_MODULES)
+	rm -rf $(BUILD)/web $(@D) && mkdir -p $(@D)
+	WEB_OUT=$(abspath $(BUILD)/web) npm --prefix web run --silent build
+	for file in $(BUILD)/web/*; do gzip -9 -n <$$file >$(@D)/$${file##*/}; done
+
+$(NODE_MODULES): web/package-lock.json | $(BUILD)/deps-found
+	npm --prefix web ci --no-audit --no-fund
+
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

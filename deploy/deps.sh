@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Usage: deps.sh GROUP...   (build, test, bench, lint)
+# Installs the Debian or Ubuntu packages that those groups need and this machine lacks, and says which.
+set -euo pipefail
+
+wanted=()
+# For a program that is often installed some other way.
+want_program() { command -v "$1" >/dev/null || wanted+=("$2"); }
+
+for group in "$@"; do
+    case $group in
+    build)
+        wanted+=(gcc libc6-dev pkg-config libmicrohttpd-dev libwebsockets-dev libjansson-dev libepoxy-dev libxxhash-dev
+            libegl1 libopengl0 libegl-mesa0 libgl1-mesa-dri)
+        want_program npm npm
+        command -v npm >/dev/null || wanted+=(ca-certificates)
+        ;;
+    test)
+        wanted+=(libcmocka-dev python3-pytest python3-numpy python3-aiohttp python3-jsonschema curl)
+        command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || want_program chromium chromium
+        ;;
+    bench) wanted+=(python3-numpy python3-aiohttp) ;;
+    lint) wanted+=(libcmocka-dev clang-format clang-tidy shellcheck) ;;
+    *)
+        echo "deps.sh: there is no group '$group'" >&2
+        exit 2
+        ;;
+    esac
+done
+
+if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt-get. If the build fails, install its packages for: ${wanted[*]}" >&2
+    exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+echo "Installing with apt-get: ${missing[*]}"
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+if ! "${as_root[@]}" apt-get update -qq ||
+    ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"; then
+    echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
+    exit 1
+fi

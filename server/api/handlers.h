@@ -1,0 +1,18 @@
+/* What each route does. A handler that returns NULL without answering has deferred the answer to a callback. */
+#pragma once
+
+#include "api/request.h"
+#include "session/session.h"
+
+typedef fault *handler(request *r);
+
+handler site_file, site_health, site_openapi, site_devices;
+
+handler models_list, models_get, models_put, models_delete;
+
+handler sessions_list, sessions_create, sessions_get, sessions_patch, sessions_delete, sessions_get_model,
+    sessions_get_params, sessions_patch_params, sessions_step, sessions_reset, sessions_get_field, sessions_put_field,
+    sessions_stats, sessions_stream;
+
+/* The session and the field that a request's path names. */
+fault *sessions_find_field(const request *r, session **s, const model_item **field);

@@ -1,0 +1,19 @@
+/* The table of routes. proto/openapi.json describes them. */
+#pragma once
+
+#include "api/access.h"
+#include "api/request.h"
+
+typedef enum { BODY_JSON, BODY_MODEL, BODY_FIELD } body_kind;
+
+struct route {
+    const char *method;
+    const char *pattern; /* Each '*' matches within one path segment. */
+    fault *(*handle)(request *r);
+    body_kind body;
+    bool open;        /* It needs no token. */
+    bool query_token; /* It also takes the token from the query. */
+};
+
+/* Sets r->route and r->names, checks access, and sets the body's limit. It answers the request if any of that fails. */
+void routes_admit(request *r, const char *method, const char *path);

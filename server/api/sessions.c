@@ -1,0 +1,153 @@
+/* The routes under /v1/sessions. */
+#include "api/handlers.h"
+#include "stream/stream.h"
+
+#include <string.h>
+
+enum { WEBSOCKET_KEY_LENGTH = 24 };
+
+/* Answers with the reply's error, if it has one. */
+static bool refused(request *r, const link_reply *reply) {
+    if (reply->error) request_send_fault(r, reply->error);
+    return reply->error != NULL;
+}
+
+static void send_created(void *r, link_reply *reply) {
+    if (refused(r, reply)) return;
+    request_send_json(r, MHD_HTTP_CREATED, json_incref(reply->result));
+    AUTO_FREE char *location = memory_format("sessions/%s", json_string_at(reply->result, "name"));
+    request_add_header(r, "Location", location);
+}
+
+static void send_session(void *r, link_reply *reply) {
+    if (!refused(r, reply)) request_send_json(r, MHD_HTTP_OK, json_incref(reply->result));
+}
+
+static void send_params(void *r, link_reply *reply) {
+    if (!refused(r, reply)) request_send_json(r, MHD_HTTP_OK, json_incref(json_object_get(reply->result, "params")));
+}
+
+static void send_field(void *r, link_reply *reply) {
+    if (refused(r, reply)) return;
+    request_send_blob(r, "application/octet-stream", &reply->attached);
+    AUTO_FREE char *step = json_text(json_object_get(reply->result, "step"), false);
+    request_add_header(r, "Shoal-Step", step);
+}
+
+static void send_stats(void *r, link_reply *reply) {
+    if (!refused(r, reply)) request_send_blob(r, "application/json", &reply->attached);
+}
+
+static fault *session_and_body(request *r, session **s, json_t **body) {
+    TRY(session_find(r->names[0], s));
+    return request_json(r, body);
+}
+
+fault *sessions_list(request *r) { return request_send_json(r, MHD_HTTP_OK, session_list_json()); }
+
+fault *sessions_create(request *r) {
+    json_auto_t *body = NULL;
+    TRY(request_json(r, &body));
+    return session_create(body, send_created, r);
+}
+
+fault *sessions_get(request *r) {
+    session *s;
+    TRY(session_find(r->names[0], &s));
+    return request_send_json(r, MHD_HTTP_OK, session_json(s));
+}
+
+fault *sessions_patch(request *r) {
+    session *s;
+    json_auto_t *body = NULL;
+    TRY(session_and_body(r, &s, &body));
+    return session_patch(s, body, send_session, r);
+}
+
+fault *sessions_delete(request *r) {
+    session *s;
+    TRY(session_find(r->names[0], &s));
+    session_delete(s);
+    return request_send_nothing(r);
+}
+
+fault *sessions_get_model(request *r) {
+    session *s;
+    TRY(session_find(r->names[0], &s));
+    return request_send_json(r, MHD_HTTP_OK, catalog_entry_json(&s->source));
+}
+
+fault *sessions_get_params(request *r) {
+    session *s;
+    TRY(session_find(r->names[0], &s));
+    return request_send_json(r, MHD_HTTP_OK, json_incref(json_object_get(s->settings, "params")));
+}
+
+fault *sessions_patch_params(request *r) {
+    session *s;
+    json_auto_t *body = NULL;
+    TRY(session_and_body(r, &s, &body));
+    json_auto_t *change = json_pack("{sO}", "params", body);
+    return session_patch(s, change, send_params, r);
+}
+
+fault *sessions_step(request *r) {
+    session *s;
+    json_auto_t *body = NULL;
+    TRY(session_and_body(r, &s, &body));
+    return session_step(s, body, send_session, r);
+}
+
+fault *sessions_reset(request *r) {
+    session *s;
+    json_auto_t *body = NULL;
+    TRY(session_and_body(r, &s, &body));
+    TRY(check_object(body, "", (const check_rule[]){{0}}));
+    return session_reset(s, send_session, r);
+}
+
+fault *sessions_get_field(request *r) {
+    session *s;
+    const model_item *field;
+    TRY(sessions_find_field(r, &s, &field));
+    return session_download(s, field, send_field, r);
+}
+
+fault *sessions_put_field(request *r) {
+    session *s;
+    const model_item *field;
+    TRY(sessions_find_field(r, &s, &field));
+    if (!r->body) TRY(blob_create(&r->body));
+    return session_upload(s, field, r->body, send_session, r);
+}
+
+fault *sessions_find_field(const request *r, session **s, const model_item **field) {
+    TRY(session_find(r->names[0], s));
+    return model_field((*s)->source.model, r->names[1], field);
+}
+
+fault *sessions_stats(request *r) {
+    session *s;
+    TRY(session_find(r->names[0], &s));
+    return session_stats(s, send_stats, r);
+}
+
+fault *sessions_stream(request *r) {
+    session *s;
+    json_auto_t *query = NULL;
+    stream_options options;
+    TRY(session_find(r->names[0], &s));
+    TRY(request_query(r, &query));
+    TRY(options_parse(s, query, &options));
+    json_auto_t *form = options.form;
+
+    const char *upgrade = request_header(r, "Upgrade"), *key = request_header(r, "Sec-WebSocket-Key"),
+               *version = request_header(r, "Sec-WebSocket-Version");
+    if (!upgrade || strcasecmp(upgrade, "websocket") != 0 || !key || strlen(key) != WEBSOCKET_KEY_LENGTH ||
+        strpbrk(key, "\r\n") || !version || strcmp(version, "13") != 0)
+        return fault_new(FAULT_upgrade_required, "the stream needs a WebSocket client (protocol version 13)");
+    TRY(stream_adopt(MHD_get_connection_info(r->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, key, s,
+                     &options));
+    r->handed_over = true;
+    return NULL;
+}

@@ -1,0 +1,39 @@
+#include "base/file.h"
+#include "cli/cli.h"
+#include "engine/engine.h"
+#include "gpu/allotment.h"
+
+static fault *check_file(const char *path, const char *choice) {
+    AUTO_FREE char *file = NULL;
+    AUTO_MODEL model *m = NULL;
+    size_t size;
+    TRY(file_read(path, MODEL_MAX_BYTES, &file, &size));
+    TRY(model_parse(file, size, &m));
+    json_auto_t *devices = device_list();
+    json_t *device;
+    device_limits limits;
+    TRY(allotment_choose(devices, choice, &device));
+    TRY(device_open((int)json_whole_at(device, "egl_index"), &limits));
+    TRY(engine_check_model(m, &limits));
+    printf("%s: ok on %s\n", path, json_string_at(device, "name"));
+    return NULL;
+}
+
+int cli_check(int argc, char **argv) {
+    const char *path = NULL, *device = NULL;
+    const cli_option options[] = {{"device", "D", "An index, a UUID, gpu or cpu (default: the first device)", &device},
+                                  {0}};
+    cli_parse(argc, argv,
+              &(cli_syntax){"check MODEL.glsl [--device D]",
+                            "Compiles a model, and prints problems as FILE:LINE: message.", options, &path});
+    fault *f = check_file(path, device);
+    json_t *diagnostics = json_object_get(f, "diagnostics"), *diagnostic;
+    if (!diagnostics) return cli_finish(f);
+    size_t i;
+    json_array_foreach(diagnostics, i, diagnostic) {
+        fprintf(stderr, "%s:%d: %s\n", path, (int)json_number_at(diagnostic, "line"),
+                json_string_at(diagnostic, "message"));
+    }
+    json_decref(f);
+    return EXIT_BAD_INPUT;
+}

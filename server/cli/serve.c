@@ -1,0 +1,145 @@
+#include "api/access.h"
+#include "api/http.h"
+#include "api/listener.h"
+#include "base/log.h"
+#include "base/loop.h"
+#include "base/version.h"
+#include "cli/cli.h"
+#include "session/demo.h"
+#include "session/devices.h"
+#include "stream/stream.h"
+
+#include <ctype.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+/* Enough for every connection, viewer and frame at once. libwebsockets sizes its tables by this limit. */
+enum { DESCRIPTORS = 8192 };
+
+typedef struct {
+    const char *listen, *state_dir, *device, *demo, *no_auth;
+} serve_options;
+
+static loop_watch signals;
+static bool stopping;
+
+static void on_signal(void *unused) {
+    struct signalfd_siginfo info;
+    if (read(signals.fd, &info, sizeof info) != sizeof info) return;
+    if (info.ssi_signo == SIGCHLD) link_reap(false);
+    else stopping = true;
+}
+
+static void prepare_process(void) {
+    sigset_t handled;
+    sigemptyset(&handled);
+    sigaddset(&handled, SIGINT);
+    sigaddset(&handled, SIGTERM);
+    sigaddset(&handled, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &handled, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signals = (loop_watch){signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK), on_signal, NULL};
+    loop_add(&signals);
+
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = MIN(limit.rlim_max, DESCRIPTORS);
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static fault *find_state_dir(const char *given, char **folder) {
+    const char *state_home = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    if (given && *given) *folder = memory_format("%s", given);
+    else if (!given && state_home && *state_home == '/') *folder = memory_format("%s/shoal", state_home);
+    else if (!given && home && *home) *folder = memory_format("%s/.local/state/shoal", home);
+    else return fault_new(FAULT_bad_value, "there is no folder for the tokens; give one with --state-dir");
+    return NULL;
+}
+
+static void print_shell_word(const char *word) {
+    size_t plain = 0;
+    while (isalnum((unsigned char)word[plain]) || (word[plain] && strchr("/._-:", word[plain]))) plain++;
+    if (!word[plain]) {
+        fputs(word, stdout);
+        return;
+    }
+    putchar('\'');
+    for (; *word; word++) printf(*word == '\'' ? "'\\%c'" : "%c", *word);
+    putchar('\'');
+}
+
+static void print_welcome(const char *authority, const char *state_dir, json_t *device) {
+    const char *token = access_token();
+    printf("Shoal " SHOAL_VERSION " is listening on http://%s\n", authority);
+    printf("  Device:  %s%s\n", json_string_at(device, "name"),
+           devices_is_software(device) ? " (software on the CPU, far slower than a GPU)" : "");
+    printf("  Viewer:  http://%s/%s", authority, token ? "#token=" : "");
+    for (const char *c = token; c && *c; c++) printf(strchr("+/=", *c) ? "%%%02X" : "%c", *c);
+    fputs("\n  Try:     curl ", stdout);
+    if (token) {
+        AUTO_FREE char *folder = realpath(state_dir, NULL);
+        AUTO_FREE char *curlrc = memory_format("%s/curlrc", folder ? folder : state_dir);
+        fputs("-K ", stdout);
+        print_shell_word(curlrc);
+        putchar(' ');
+    }
+    AUTO_FREE char *url = memory_format("http://%s/v1/sessions", authority);
+    print_shell_word(url);
+    putchar('\n');
+    fflush(stdout);
+}
+
+static fault *start(const serve_options *options) {
+    listener l;
+    AUTO_FREE char *state_dir = NULL;
+    json_t *device;
+    TRY(listener_open(options->listen, options->no_auth, &l));
+    AUTO_FREE char *authority = l.authority;
+    if (!options->no_auth) {
+        TRY(find_state_dir(options->state_dir, &state_dir));
+        TRY(access_require_tokens(state_dir));
+    }
+    unsetenv("SHOAL_TOKEN"); /* Workers inherit the environment. */
+    TRY(catalog_load());
+    TRY(devices_load(options->device));
+    TRY(devices_choose(NULL, &device));
+    if (devices_is_software(device)) log_line("sessions run in software, on %s", json_string_at(device, "name"));
+    if (options->demo) TRY(demo_start());
+    TRY(stream_start());
+    TRY(http_start(l.fd));
+    print_welcome(authority, state_dir, device);
+    return NULL;
+}
+
+int cli_serve(int argc, char **argv) {
+    serve_options o = {.listen = "127.0.0.1:8470"};
+    const cli_option options[] = {
+        {"listen", "HOST:PORT", "Where to listen (default: 127.0.0.1:8470); port 0 takes a free one", &o.listen},
+        {"state-dir", "DIR", "Where the tokens are kept (default: ~/.local/state/shoal)", &o.state_dir},
+        {"device", "D", "An index, a UUID, gpu or cpu (default: the first GPU, or else software)", &o.device},
+        {"demo", NULL, "Start a session named demo, sized to the device", &o.demo},
+        {"no-auth", NULL, "Ask for no token; loopback only, for a machine of your own", &o.no_auth},
+        {0},
+    };
+    cli_parse(argc, argv,
+              &(cli_syntax){"serve [OPTIONS]", "Hosts simulation sessions, the API and the viewer on one port.",
+                            options, NULL});
+    prepare_process();
+    fault *f = start(&o);
+    while (!f && !stopping) {
+        http_serve();
+        stream_wait();
+        loop_dispatch(false);
+    }
+    session_delete_all();
+    catalog_stop();
+    http_stop();
+    stream_stop();
+    link_reap(true);
+    return cli_finish(f);
+}

@@ -1,0 +1,122 @@
+#include "session/catalog.h"
+
+#include "base/assets.h"
+#include "base/log.h"
+#include "session/devices.h"
+
+#include <string.h>
+
+enum { MAX_BUILTIN = 32, MAX_UPLOADED = 256, MAX_COMPILING = 16 };
+
+typedef struct {
+    link_t *link; /* NULL if the slot is free. */
+    catalog_entry entry;
+    link_callback *done;
+    void *context;
+} upload;
+
+static catalog_entry entries[MAX_BUILTIN + MAX_UPLOADED];
+static size_t entry_count, builtin_count;
+static upload uploads[MAX_COMPILING];
+
+fault *catalog_load(void) {
+    for (const asset *a = assets_all; a->path && entry_count < MAX_BUILTIN; a++) {
+        const char *file = assets_name_in(a, "kernels/models/");
+        if (!file) continue;
+        catalog_entry *entry = &entries[entry_count++];
+        snprintf(entry->name, sizeof entry->name, "%.*s", (int)strcspn(file, "."), file);
+        entry->builtin = true;
+        TRY(model_parse(a->data, a->size, &entry->model));
+    }
+    builtin_count = entry_count;
+    return NULL;
+}
+
+static catalog_entry *lookup(const char *name) {
+    for (size_t i = 0; i < entry_count; i++)
+        if (strcmp(entries[i].name, name) == 0) return &entries[i];
+    return NULL;
+}
+
+fault *catalog_find(const char *name, const catalog_entry **entry) {
+    if ((*entry = lookup(name))) return NULL;
+    json_auto_t *known = json_object();
+    for (size_t i = 0; i < entry_count; i++) json_object_set_new(known, entries[i].name, json_null());
+    return fault_suggest(fault_new(FAULT_no_model, "there is no model \"%.80s\"", name), name, known);
+}
+
+json_t *catalog_entry_json(const catalog_entry *entry) {
+    return json_pack("{sssbsO}", "name", entry->name, "builtin", entry->builtin, "header", entry->model->header);
+}
+
+json_t *catalog_json(void) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < entry_count; i++) json_array_append_new(list, catalog_entry_json(&entries[i]));
+    return json_pack("{so}", "models", list);
+}
+
+static fault *check_writable(const char *name) {
+    const catalog_entry *entry = lookup(name);
+    if (entry && entry->builtin)
+        return fault_new(FAULT_builtin, "\"%s\" is built in and can't be changed; give your copy another name", name);
+    if (entry || entry_count - builtin_count < MAX_UPLOADED) return NULL;
+    return fault_new(FAULT_too_many, "the daemon holds at most %d uploaded models; delete one", MAX_UPLOADED);
+}
+
+static void on_compiled(void *context, link_reply *reply) {
+    upload *u = context;
+    json_auto_t *f = reply->error ? json_incref(reply->error) : check_writable(u->entry.name);
+    json_auto_t *result = NULL;
+    if (f) {
+        model_release(&u->entry.model);
+    } else {
+        catalog_entry *replaced = lookup(u->entry.name);
+        if (replaced) model_release(&replaced->model);
+        *(replaced ? replaced : &entries[entry_count++]) = u->entry;
+        result = json_pack("{sbso}", "created", !replaced, "model", catalog_entry_json(&u->entry));
+        log_line("model %s: stored", u->entry.name);
+    }
+    link_close(&u->link, NULL);
+    u->done(u->context, &(link_reply){.error = f, .result = result});
+}
+
+fault *catalog_put(const char *name, blob *file, link_callback *done, void *context) {
+    TRY(check_name(name, "model"));
+    TRY(check_writable(name));
+    AUTO_MODEL model *m = NULL;
+    TRY(blob_map(file));
+    TRY(model_parse(file->data, file->size, &m));
+    upload *u = uploads;
+    while (u < uploads + MAX_COMPILING && u->link) u++;
+    if (u == uploads + MAX_COMPILING)
+        return fault_new(FAULT_too_many, "%d models are being compiled already; try again", MAX_COMPILING);
+
+    json_t *device;
+    TRY(devices_choose(NULL, &device));
+    TRY(link_open((link_events){0}, &u->link));
+    fault *f = link_call(u->link, json_pack("{sssO}", "op", "check", "egl_index", json_object_get(device, "egl_index")),
+                         file, on_compiled, u);
+    if (f) {
+        link_close(&u->link, NULL);
+        return f;
+    }
+    *u = (upload){u->link, {.model = model_retain(m)}, done, context};
+    snprintf(u->entry.name, sizeof u->entry.name, "%s", name);
+    return NULL;
+}
+
+fault *catalog_delete(const char *name) {
+    const catalog_entry *found;
+    TRY(catalog_find(name, &found));
+    TRY(check_writable(name));
+    size_t index = (size_t)(found - entries);
+    model_release(&entries[index].model);
+    memmove(&entries[index], &entries[index + 1], (--entry_count - index) * sizeof *entries);
+    log_line("model %s: deleted", name);
+    return NULL;
+}
+
+void catalog_stop(void) {
+    for (size_t i = 0; i < MAX_COMPILING; i++)
+        link_close(&uploads[i].link, fault_new(FAULT_overloaded, "the daemon is stopping"));
+}

@@ -1,0 +1,239 @@
+#include "session/session.h"
+
+#include "base/log.h"
+#include "model/settings.h"
+#include "session/devices.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_SESSIONS = 64 };
+
+static session *sessions[MAX_SESSIONS];
+static size_t session_count;
+static session_observer *observer;
+
+/* A request to a session's worker. */
+typedef struct {
+    session *session;
+    json_t *change; /* To mirror once the worker has applied it. */
+    bool creates;
+    link_callback *done;
+    void *context;
+} pending;
+
+void session_observe(session_observer *new_observer) { observer = new_observer; }
+
+static void notify(session *s, bool deleted) {
+    if (observer) observer(s, deleted);
+}
+
+static session *lookup(const char *name) {
+    for (size_t i = 0; i < session_count; i++)
+        if (strcmp(sessions[i]->name, name) == 0) return sessions[i];
+    return NULL;
+}
+
+fault *session_find(const char *name, session **s) {
+    if ((*s = lookup(name)) && (*s)->state) return NULL;
+    json_auto_t *known = json_object();
+    for (size_t i = 0; i < session_count; i++)
+        if (sessions[i]->state) json_object_set_new(known, sessions[i]->name, json_null());
+    return fault_suggest(fault_new(FAULT_no_session, "there is no session \"%.80s\"", name), name, known);
+}
+
+json_t *session_json(const session *s) {
+    json_t *shown = json_pack("{ssss}", "name", s->name, "model", s->source.name), *device = s->device;
+    json_object_update(shown, s->state);
+    json_object_update(shown, s->settings);
+    json_object_set_new(shown, "paused", json_boolean(!json_string_is(json_object_get(s->state, "status"), "running")));
+    json_object_set_new(shown, "device",
+                        json_pack("{sOsOsO}", "index", json_object_get(device, "index"), "name",
+                                  json_object_get(device, "name"), "kind", json_object_get(device, "kind")));
+    return shown;
+}
+
+json_t *session_list_json(void) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < session_count; i++)
+        if (sessions[i]->state) json_array_append_new(list, session_json(sessions[i]));
+    return json_pack("{so}", "sessions", list);
+}
+
+static bool differs(json_t *a, json_t *b, const char *key) {
+    return !json_equal(json_object_get(a, key), json_object_get(b, key));
+}
+
+static void on_state(void *context, json_t *state) {
+    static const check_rule rules[] = {
+        {"status", CHECK_STRING, .required = true, .choices = "running paused failed"},
+        {"step", CHECK_WHOLE, .required = true, .max = 2 * JSON_MAX_WHOLE},
+        {"time", CHECK_NUMBER, .required = true, .max = 1e300},
+        {"error", CHECK_ANY, .required = true},
+        {"steps_per_second", CHECK_NUMBER, .required = true, .max = 1e300},
+        {"gpu_bytes", CHECK_WHOLE, .required = true, .max = JSON_MAX_WHOLE},
+        {"version", CHECK_WHOLE, .max = JSON_MAX_WHOLE},
+        {0},
+    };
+    session *s = context;
+    json_auto_t *malformed = check_object(state, "state", rules);
+    if (malformed) return;
+    json_t *error = json_object_get(state, "error");
+    if (differs(state, s->state, "error") && json_is_object(error))
+        log_line("session %s: %s", s->name, fault_message(error));
+    s->revision += differs(state, s->state, "status") || differs(state, s->state, "error");
+    s->version = json_whole_at(state, "version");
+    json_object_del(state, "version");
+    json_decref(s->state);
+    s->state = json_incref(state);
+    notify(s, false);
+}
+
+static void on_lost(void *context, fault *why) {
+    session *s = context;
+    s->lost = true;
+    if (!s->state) return;
+    json_auto_t *state = json_copy(s->state);
+    json_object_update_new(state, json_pack("{sssOsi}", "status", "failed", "error", why, "steps_per_second", 0));
+    on_state(s, state);
+}
+
+/* `stamped` is the worker's copy of the change. */
+static void mirror_change(session *s, json_t *change, json_t *stamped) {
+    static const char *const run_keys[] = {"params", "dt", "camera", "reset", "upload"};
+    settings_apply(s->settings, change);
+    s->revision++;
+    json_auto_t *event = json_pack("{sssI}", "event", "change", "step", (json_int_t)json_whole_at(stamped, "step"));
+    for (size_t i = 0; i < COUNT_OF(run_keys); i++)
+        if (json_object_get(change, run_keys[i]))
+            json_object_set(event, run_keys[i], json_object_get(stamped, run_keys[i]));
+    if (json_object_size(event) > 2) {
+        json_t **slot = &s->changes[s->change_count++ % SESSION_CHANGES_KEPT];
+        json_decref(*slot);
+        *slot = json_incref(event);
+    }
+    notify(s, false);
+}
+
+static void on_reply(void *context, link_reply *reply) {
+    AUTO_FREE pending *p = context;
+    session *s = p->session;
+    json_auto_t *change = p->change, *shown = NULL;
+    if (!reply->error) {
+        if (change) mirror_change(s, change, reply->result);
+        reply->result = shown = session_json(s);
+    }
+    if (p->creates && !reply->error)
+        log_line("session %s: created, %" PRIu64 " particles of %s on %s", s->name, json_whole_at(s->settings, "count"),
+                 s->source.name, json_string_at(s->device, "name"));
+    p->done(p->context, reply);
+    if (p->creates && reply->error && s->link) session_delete(s);
+}
+
+/* Takes over the request, and p.change. */
+static fault *call(json_t *request, const blob *attached, pending p) {
+    pending *kept = memory_new(sizeof *kept);
+    *kept = p;
+    fault *f = link_call(p.session->link, request, attached, on_reply, kept);
+    if (!f) return NULL;
+    json_decref(p.change);
+    free(kept);
+    return f;
+}
+
+static fault *start(session *s, json_t *request, link_callback *done, void *context) {
+    const model *m = s->source.model;
+    AUTO_BLOB blob *file = NULL;
+    TRY(settings_create(m, request, devices_is_software(s->device), &s->settings));
+    TRY(blob_from(m->file, m->file_size, &file));
+    TRY(link_open((link_events){on_state, on_lost, s}, &s->link));
+    return call(json_pack("{sssOsO}", "op", "create", "egl_index", json_object_get(s->device, "egl_index"), "settings",
+                          s->settings),
+                file, (pending){.session = s, .creates = true, .done = done, .context = context});
+}
+
+fault *session_create(json_t *request, link_callback *done, void *context) {
+    TRY(settings_check_request(request));
+    const char *name = json_string_at(request, "name");
+    const catalog_entry *source;
+    json_t *device;
+    TRY(check_name(name, "session"));
+    TRY(catalog_find(json_string_at(request, "model"), &source));
+    TRY(devices_choose(json_object_get(request, "device"), &device));
+    if (lookup(name))
+        return fault_new(FAULT_exists, "there is already a session \"%s\"; delete it, or choose another name", name);
+    if (session_count == MAX_SESSIONS)
+        return fault_new(FAULT_too_many, "the daemon holds at most %d sessions; delete one", MAX_SESSIONS);
+
+    session *s = sessions[session_count++] = memory_new(sizeof *s);
+    snprintf(s->name, sizeof s->name, "%s", name);
+    s->source = *source;
+    model_retain(s->source.model);
+    s->device = device;
+    fault *f = start(s, request, done, context);
+    if (f) session_delete(s);
+    return f;
+}
+
+/* Takes over the change. */
+static fault *send_change(session *s, json_t *change, const blob *file, link_callback *done, void *context) {
+    return call(json_pack("{sssO}", "op", "change", "change", change), file,
+                (pending){.session = s, .change = change, .done = done, .context = context});
+}
+
+fault *session_patch(session *s, json_t *change, link_callback *done, void *context) {
+    TRY(settings_check_change(s->source.model, s->settings, change));
+    return send_change(s, json_incref(change), NULL, done, context);
+}
+
+fault *session_reset(session *s, link_callback *done, void *context) {
+    return send_change(s, json_pack("{sb}", "reset", true), NULL, done, context);
+}
+
+fault *session_upload(session *s, const model_item *field, const blob *file, link_callback *done, void *context) {
+    return send_change(s, json_pack("{s{ss}}", "upload", "field", field->name), file, done, context);
+}
+
+/* Takes over the request. */
+static fault *ask(session *s, json_t *request, link_callback *done, void *context) {
+    return call(request, NULL, (pending){.session = s, .done = done, .context = context});
+}
+
+fault *session_step(session *s, json_t *request, link_callback *done, void *context) {
+    static const check_rule rules[] = {
+        {"steps", CHECK_WHOLE, .max = JSON_MAX_WHOLE}, {"until", CHECK_WHOLE, .max = JSON_MAX_WHOLE}, {0}};
+    TRY(check_object(request, "", rules));
+    if (json_object_size(request) > 1) return check_fault("until", "can't be given together with steps");
+    json_t *message = json_pack("{sssi}", "op", "step", "steps", 1);
+    json_object_update(message, request);
+    return ask(s, message, done, context);
+}
+
+fault *session_download(session *s, const model_item *field, link_callback *done, void *context) {
+    return ask(s, json_pack("{ssss}", "op", "field", "field", field->name), done, context);
+}
+
+fault *session_stats(session *s, link_callback *done, void *context) {
+    return ask(s, json_pack("{ss}", "op", "stats"), done, context);
+}
+
+void session_delete(session *s) {
+    size_t index = 0;
+    while (sessions[index] != s) index++;
+    memmove(&sessions[index], &sessions[index + 1], (--session_count - index) * sizeof(session *));
+    uint64_t step = json_whole_at(s->state, "step");
+    fault *why = fault_new(FAULT_interrupted, "the session was deleted at step %" PRIu64, step);
+    notify(s, true);
+    link_close(&s->link, fault_with(why, "step", json_integer((json_int_t)step)));
+    if (s->state) log_line("session %s: deleted", s->name);
+    for (size_t i = 0; i < SESSION_CHANGES_KEPT; i++) json_decref(s->changes[i]);
+    model_release(&s->source.model);
+    json_decref(s->settings);
+    json_decref(s->state);
+    free(s);
+}
+
+void session_delete_all(void) {
+    while (session_count) session_delete(sessions[0]);
+}

@@ -1,0 +1,43 @@
+/* The daemon's sessions. Each mirrors what its worker last reported, so that reads never wait for a device. */
+#pragma once
+
+#include "session/catalog.h"
+
+enum { SESSION_CHANGES_KEPT = 64 };
+
+typedef struct session session;
+
+struct session {
+    char name[65];
+    catalog_entry source;
+    json_t *device, *settings;
+    json_t *state; /* The worker's status; NULL until the session has been created. */
+    link_t *link;
+    bool lost;                             /* The worker has died. */
+    uint64_t version;                      /* Rises when the particles change. */
+    uint64_t revision;                     /* Rises when the status, the error or a setting changes. */
+    json_t *changes[SESSION_CHANGES_KEPT]; /* A ring of the latest "change" events. */
+    uint64_t change_count;
+};
+
+/* Told of every change above. After `deleted`, the session is gone. */
+typedef void session_observer(session *s, bool deleted);
+void session_observe(session_observer *observer);
+
+/* Each of these calls `done` later, unless it returns a fault. Where the result is not stated, it is session_json. */
+fault *session_create(json_t *request, link_callback *done, void *context);
+/* `change` is the body of a PATCH. */
+fault *session_patch(session *s, json_t *change, link_callback *done, void *context);
+fault *session_reset(session *s, link_callback *done, void *context);
+fault *session_upload(session *s, const model_item *field, const blob *file, link_callback *done, void *context);
+fault *session_step(session *s, json_t *request, link_callback *done, void *context);
+/* The reply also has an NPY file attached. */
+fault *session_download(session *s, const model_item *field, link_callback *done, void *context);
+/* The reply also has the JSON text attached. */
+fault *session_stats(session *s, link_callback *done, void *context);
+
+fault *session_find(const char *name, session **s);
+json_t *session_json(const session *s);
+json_t *session_list_json(void);
+void session_delete(session *s);
+void session_delete_all(void);

@@ -1,0 +1,13 @@
+/* A stream's query options, as proto/stream.md lists them. */
+#pragma once
+
+#include "session/session.h"
+
+typedef struct {
+    json_t *form; /* For feed_join. The caller releases it. */
+    double fps;
+    uint64_t window; /* 0 for none. */
+} stream_options;
+
+/* `query` maps each option to its text. */
+fault *options_parse(const session *s, json_t *query, stream_options *options);

@@ -1,0 +1,111 @@
+#include "stream/stream.h"
+
+#include "base/loop.h"
+#include "stream/viewer.h"
+
+#include <fcntl.h>
+#include <netinet/tcp.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_VIEWERS = 512 };
+
+static struct lws_context *context;
+static struct lws_vhost *host;
+static viewer *viewers[MAX_VIEWERS];
+static size_t viewer_count;
+/* The viewer whose connection is being adopted. */
+static viewer *arriving;
+
+static void forget(viewer *v) {
+    size_t index = 0;
+    while (viewers[index] != v) index++;
+    viewers[index] = viewers[--viewer_count];
+    viewer_detach(v);
+    free(v);
+}
+
+static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
+    viewer *v = socket ? lws_get_opaque_user_data(socket) : NULL;
+    if (reason == LWS_CALLBACK_WSI_CREATE && arriving) {
+        lws_set_opaque_user_data(socket, arriving);
+        arriving = NULL;
+    }
+    if (!v) return 0;
+    switch (reason) {
+    case LWS_CALLBACK_ESTABLISHED:
+        v->socket = socket;
+        viewer_wake(v);
+        return 0;
+    case LWS_CALLBACK_TIMER: viewer_wake(v); return 0;
+    case LWS_CALLBACK_SERVER_WRITEABLE: return viewer_write(v) ? 0 : -1;
+    case LWS_CALLBACK_RECEIVE: viewer_receive(v, data, size); return 0;
+    case LWS_CALLBACK_CLOSED:
+    case LWS_CALLBACK_WSI_DESTROY:
+        lws_set_opaque_user_data(socket, NULL);
+        forget(v);
+        return 0;
+    case LWS_CALLBACK_HTTP: return -1;
+    default: return 0;
+    }
+}
+
+static void on_session(session *s, bool deleted) {
+    for (size_t i = 0; i < viewer_count; i++) {
+        if (viewers[i]->session != s) continue;
+        if (deleted) viewer_close(viewers[i], LWS_CLOSE_STATUS_GOINGAWAY, "the session was deleted");
+        else viewer_wake(viewers[i]);
+    }
+}
+
+static void on_frame(session *s) { on_session(s, false); }
+
+fault *stream_start(void) {
+    static const struct lws_protocols protocols[] = {
+        {.name = "shoal", .callback = on_socket, .rx_buffer_size = 4096, .tx_packet_size = 1 << 20},
+        {0},
+    };
+    lws_set_log_level(0, NULL);
+    struct lws_context_creation_info info = {.port = CONTEXT_PORT_NO_LISTEN_SERVER,
+                                             .protocols = protocols,
+                                             .gid = -1,
+                                             .uid = -1,
+                                             .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS};
+    context = lws_create_context(&info);
+    host = context ? lws_create_vhost(context, &info) : NULL;
+    lws_sock_file_fd_type loop = {.filefd = fcntl(loop_fd(), F_DUPFD_CLOEXEC, 0)};
+    if (!host || !lws_adopt_descriptor_vhost(host, LWS_ADOPT_RAW_FILE_DESC, loop, "shoal", NULL))
+        return fault_new(FAULT_internal, "libwebsockets failed to start");
+    session_observe(on_session);
+    return NULL;
+}
+
+void stream_wait(void) { lws_service(context, 0); }
+
+fault *stream_adopt(int connection, const char *key, session *s, const stream_options *options) {
+    if (viewer_count == MAX_VIEWERS)
+        return fault_new(FAULT_too_many, "the daemon serves at most %d viewers", MAX_VIEWERS);
+    feed *f;
+    TRY(feed_join(s, options->form, on_frame, &f));
+    int fd = fcntl(connection, F_DUPFD_CLOEXEC, 0);
+    if (fd < 0) {
+        feed_leave(&f);
+        return fault_new(FAULT_overloaded, "the daemon has run out of descriptors");
+    }
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    viewer *v = arriving = viewers[viewer_count++] = memory_new(sizeof *v);
+    *v = (viewer){.session = s, .feed = f, .fps = options->fps, .window = options->window};
+    /* The request has been read and checked, so the handshake needs no more of it than this. */
+    AUTO_FREE char *request =
+        memory_format("GET / HTTP/1.1\r\nHost: shoal\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+                      "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: %s\r\n\r\n",
+                      key);
+    lws_adopt_socket_vhost_readbuf(host, fd, request, strlen(request));
+    if (arriving) forget(arriving);
+    arriving = NULL;
+    return NULL;
+}
+
+void stream_stop(void) {
+    if (context) lws_context_destroy(context);
+}
