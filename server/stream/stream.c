@@ -27,7 +27,7 @@ static void forget(viewer *v) {
 
 static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data, size_t size) {
     viewer *v = socket ? lws_get_opaque_user_data(socket) : NULL;
-    if (reason == LWS_CALLBACK_WSI_CREATE && arriving) {
+    if (reason == LWS_CALLBACK_SERVER_NEW_CLIENT_INSTANTIATED && arriving) {
         lws_set_opaque_user_data(socket, arriving);
         arriving = NULL;
     }
