@@ -63,7 +63,9 @@ export class LiveSession {
       try {
         await this.connect(signal);
       } catch (error) {
-        this.setLink(hasCode(error, "no_session") ? "missing" : "reconnecting");
+        // A name that no session could have is refused with another code.
+        const missing = ["no_session", "no_route", "bad_name"].some((code) => hasCode(error, code));
+        this.setLink(missing ? "missing" : "reconnecting");
       }
       await sleep(this.retryMs, signal);
       this.retryMs = Math.min(2 * this.retryMs, LAST_RETRY_MS);

@@ -71,7 +71,10 @@ export class Panel {
     const folder = this.pane.addFolder({ title: "Run" });
     let paced = 60;
     const scale = { min: 1, max: 10000, usual: 60, integer: true };
-    const rate = addNumber(folder, "steps a second", paced, scale, (value) => writer.write({ rate: value }));
+    const rate = addNumber(folder, "steps a second", paced, scale, (value) => {
+      paced = value;
+      writer.write({ rate: value });
+    });
     const full = addInput<boolean>(folder, false, { label: "full speed" }, (on) =>
       writer.write({ rate: on ? "max" : paced }),
     );

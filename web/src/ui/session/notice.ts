@@ -3,8 +3,6 @@ import type { Session } from "../../api/types";
 import { el, setNote, setText } from "../dom";
 
 const WAYS_ON = new Map([
-  ["too_many_pairs", "Lower the radius or raise max_pairs, then resume."],
-  ["loop_cut", "Lower the radius or shorten the loop, then resume; or use a GPU."],
   ["not_finite", "Reset it, or upload finite values."],
   ["worker_failed", "Delete it and start another."],
 ]);

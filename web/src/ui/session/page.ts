@@ -87,7 +87,7 @@ class SessionPage implements LiveListener {
   session(session: Session): void {
     const changed = (key: keyof Session) => JSON.stringify(session[key]) !== JSON.stringify(this.known?.[key]);
     if (changed("camera")) this.stage?.setCamera(session.camera);
-    if (changed("params")) this.measures.invalidate();
+    if (changed("params") || changed("error")) this.measures.invalidate();
     this.known = session;
     this.summary.showSession(session);
     this.transport.showSession(session);

@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+
+const BINARY = process.env.SHOAL_BIN || fileURLToPath(new URL("../../../build/shoal", import.meta.url));
+
+/** The real daemon on a free port, with a state folder of its own. */
+export class Daemon {
+  folder = mkdtempSync(join(tmpdir(), "shoal-browser-"));
+  port = 0;
+
+  /** Started again, it keeps its port and tokens. */
+  async start(...options) {
+    const { SHOAL_TOKEN: _, ...env } = process.env;
+    const args = ["serve", "--listen", `127.0.0.1:${this.port}`, "--state-dir", this.folder, "--device", "cpu"];
+    this.child = spawn(BINARY, [...args, ...options], { env, stdio: ["ignore", "pipe", "pipe"] });
+    let log = "";
+    this.child.stderr.on("data", (text) => {
+      log += text;
+    });
+    this.ended = once(this.child, "close");
+    const line = await Promise.race([
+      once(createInterface(this.child.stdout), "line").then(([first]) => first),
+      this.ended.then(() => `The daemon ended: ${log}`),
+    ]);
+    const address = /is listening on (http:\/\/127\.0\.0\.1:(\d+))/.exec(line);
+    assert.ok(address, line);
+    this.url = address[1];
+    this.port = Number(address[2]);
+    this.token = options.includes("--no-auth") ? "" : this.read("token");
+  }
+
+  async stop() {
+    this.child?.kill();
+    await this.ended?.catch(() => {});
+  }
+
+  async remove() {
+    await this.stop();
+    rmSync(this.folder, { recursive: true });
+  }
+
+  read(file) {
+    return readFileSync(join(this.folder, file), "utf8").trim();
+  }
+
+  workers() {
+    const tasks = `/proc/${this.child.pid}/task`;
+    const children = readdirSync(tasks).map((task) => readFileSync(`${tasks}/${task}/children`, "utf8"));
+    return children.join(" ").split(" ").filter(Boolean).map(Number);
+  }
+
+  /** A request under /v1/ that must succeed. */
+  async api(method, path, body) {
+    const response = await fetch(`${this.url}/v1/${path}`, {
+      method,
+      headers: { Authorization: `Bearer ${this.token}`, Connection: "close" },
+      body: typeof body === "object" ? JSON.stringify(body) : body,
+    });
+    const text = await response.text();
+    assert.ok(response.ok, `${method} ${path}: ${response.status} ${text}`);
+    return text && JSON.parse(text);
+  }
+
+  async names() {
+    return (await this.api("GET", "sessions")).sessions.map((session) => session.name);
+  }
+
+  /** Uploads a model from a header and the bodies of its functions. */
+  upload(name, header, init, update = "") {
+    const source = `/*${JSON.stringify({ fields: { position: "vec3" }, ...header })}*/
+      void init(inout Particle p) { ${init} }
+      void update(inout Particle p) { ${update} }\n`;
+    return this.api("PUT", `models/${name}`, source);
+  }
+
+  /** A paused session, by default of a small flock. */
+  create(name, settings = { model: "boids", count: 1024 }) {
+    return this.api("POST", "sessions", { name, paused: true, ...settings });
+  }
+}

@@ -1,0 +1,103 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { delimiter, join } from "node:path";
+import { after, before, describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Daemon } from "./daemon.mjs";
+
+const { chromium } = createRequire(new URL("../../../web/", import.meta.url))("playwright-core");
+
+// Only a failing test waits this long.
+const PATIENCE_MS = 30_000;
+
+export const SMALL = { width: 480, height: 360 };
+export const DESKTOP = { width: 1000, height: 700 };
+
+function findChromium() {
+  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
+  );
+  return process.env.CHROMIUM || paths.find(existsSync) || assert.fail("No chromium on PATH, and CHROMIUM isn't set");
+}
+
+/** Repeats a check until it stops throwing, and returns its result. */
+export async function eventually(check) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(50);
+    }
+  }
+}
+
+export function assertNear(actual, expected, tolerance) {
+  assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not within ${tolerance} of ${expected}`);
+}
+
+/** Fails unless the page comes to show this text. */
+export function assertShows(page, text) {
+  return page.getByText(text).filter({ visible: true }).first().waitFor();
+}
+
+// Chromium itself logs every refused request and lost socket, and the tests cause those on purpose.
+const NETWORK_NOISE = /^Failed to load resource|^WebSocket connection to|GPU stall due to ReadPixels/;
+
+async function runTest(browser, daemon, body, t) {
+  const faults = [];
+  const contexts = [];
+
+  async function open(hash, { base = daemon.url, prepare, ...options } = {}) {
+    const context = await browser.newContext({ viewport: SMALL, ...options });
+    contexts.push(context);
+    context.setDefaultTimeout(PATIENCE_MS);
+    const page = await context.newPage();
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (message) => {
+      if (["error", "warning"].includes(message.type()) && !NETWORK_NOISE.test(message.text()))
+        faults.push(message.text());
+    });
+    page.on("request", (request) => {
+      if (!request.url().startsWith(`${base}/`)) faults.push(`Request for ${request.url()}`);
+    });
+    await prepare?.(page);
+    await page.goto(`${base}/${hash}`);
+    return page;
+  }
+
+  /** Logs in to a session and waits for its first frame. */
+  async function watch(name, { token = daemon.token, ...options } = {}) {
+    const page = await open(`#token=${token}&session=${name}`, options);
+    await assertShows(page, /^step \d/);
+    return page;
+  }
+
+  try {
+    await body({ daemon, open, watch, t });
+  } finally {
+    for (const context of contexts) await context.close();
+    for (const name of await daemon.names()) await daemon.api("DELETE", `sessions/${name}`);
+  }
+  assert.deepEqual(faults, []);
+}
+
+/**
+ * Tests that share a daemon and a browser. Each starts with no sessions and no stored token, and fails on any script
+ * error, shader error, breach of the content security policy or request to somewhere else.
+ */
+export function suite(title, define) {
+  describe(title, () => {
+    const daemon = new Daemon();
+    let browser;
+    before(async () => {
+      await daemon.start();
+      const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
+      browser = await chromium.launch({ executablePath: findChromium(), args });
+    });
+    after(() => Promise.all([browser?.close(), daemon.remove()]));
+    define((name, body) => it(name, (t) => runTest(browser, daemon, body, t)));
+  });
+}
