@@ -11,7 +11,7 @@ from typing import Self, TypeVar
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("SHOAL_BIN", REPOSITORY / "build" / "shoal")).absolute()
-TIMEOUT = 120.0
+TIMEOUT = 60.0
 
 T = TypeVar("T")
 

@@ -23,16 +23,25 @@ def component(reference):
     return SPEC["components"][kind][name]
 
 
+def operations(session):
+    """Every method and path of the API, for a session of this name."""
+    return [
+        (method.upper(), template.format(session=session, model="boids", field="position"))
+        for template, item in SPEC["paths"].items()
+        for method in sorted(item.keys() - {"parameters"})
+    ]
+
+
 @cache
 def route_pattern(template):
     return re.compile(re.sub(r"\\{\w+\\}", "[^/]+", re.escape(template)))
 
 
 def listed_responses(method, path):
-    for template, operations in SPEC["paths"].items():
+    for template, item in SPEC["paths"].items():
         if route_pattern(template).fullmatch(path.partition("?")[0]):
-            if method.lower() in operations:
-                return operations[method.lower()]["responses"]
+            if method.lower() in item:
+                return item[method.lower()]["responses"]
             return {"405": SPEC["components"]["responses"]["BadMethod"]}
     return {"404": SPEC["components"]["responses"]["NotFound"]}
 

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from contract import SPEC, CheckedClient
+from contract import CheckedClient, operations
 from daemon_process import Daemon
 from rest_client import Session
 from stream_client import Stream
@@ -16,13 +16,6 @@ OPEN = {"/", "/healthz"}
 @pytest.fixture(scope="module")
 def session(create_shared):
     return create_shared("tally.glsl")
-
-
-def operations(session):
-    """Every method and path of the API."""
-    for template, item in SPEC["paths"].items():
-        for method in sorted(item.keys() - {"parameters"}):
-            yield method.upper(), template.format(session=session.name, model="boids", field="position")
 
 
 def watch(client, session, **options):
@@ -39,7 +32,7 @@ def test_everything_but_health_and_the_viewer_needs_the_token(daemon, session, s
     token = spoil(daemon.token())
     stranger = CheckedClient(daemon.port, token)
     with unchanged(session):
-        for method, path in operations(session):
+        for method, path in operations(session.name):
             if path in OPEN:
                 assert stranger.request(method, path).status == 200
                 continue
@@ -63,7 +56,7 @@ def test_only_the_stream_takes_a_token_in_its_query(daemon, session):
 def test_the_view_token_only_reads(daemon, session):
     guest = CheckedClient(daemon.port, daemon.token("view-token"))
     with unchanged(session):
-        for method, path in operations(session):
+        for method, path in operations(session.name):
             if method != "GET":
                 with refused("read_only"):
                     guest.request(method, path, {})
@@ -78,7 +71,7 @@ def test_the_view_token_only_reads(daemon, session):
 def test_a_foreign_origin_is_refused_even_with_the_token(daemon, session, origin):
     page = CheckedClient(daemon.port, daemon.token(), {"Origin": origin.format(url=daemon.url)})
     with unchanged(session):
-        for method, path in operations(session):
+        for method, path in operations(session.name):
             with refused("foreign_origin"):
                 page.request(method, path)
     with refused("foreign_origin"):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from contract import SPEC
+from contract import operations
 from support import refused, unchanged
 
 # Settings that both POST and PATCH refuse, with what the error must hold.
@@ -141,12 +141,10 @@ def test_bodies_that_are_no_json_object(api, session, body, code):
 
 
 def test_an_unknown_session_on_every_route(api, session):
-    routes = {template: item for template, item in SPEC["paths"].items() if "{session}" in template}
-    for template, item in routes.items():
-        for method in item.keys() - {"parameters"}:
+    for method, path in operations("absent"):
+        if "absent" in path:
             with refused("no_session"):
-                path = template.format(session="absent", field="position")
-                api.request(method.upper(), path, None if method in ("get", "delete") else {})
+                api.request(method, path, None if method in ("GET", "DELETE") else {})
 
 
 def test_unknown_routes(api, session):
@@ -156,10 +154,11 @@ def test_unknown_routes(api, session):
 
 
 def test_every_method_that_the_description_leaves_out(api, session):
-    for template, item in SPEC["paths"].items():
-        for method in {"get", "put", "post", "patch", "delete"} - item.keys():
-            with refused("bad_method"):
-                api.request(method.upper(), template.format(session=session.name, model="boids", field="position"))
+    listed = set(operations(session.name))
+    every = {(method, path) for method in ("GET", "PUT", "POST", "PATCH", "DELETE") for _, path in listed}
+    for method, path in every - listed:
+        with refused("bad_method"):
+            api.request(method, path)
 
 
 def test_whole_numbers_may_be_written_as_floats(create):

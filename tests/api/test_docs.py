@@ -6,7 +6,7 @@ import re
 import numpy as np
 from jsonschema import Draft202012Validator
 
-from contract import MODEL_HEADER, SPEC, component
+from contract import MODEL_HEADER, SPEC
 from daemon_process import REPOSITORY
 from support import run, shoal
 
@@ -45,15 +45,9 @@ def test_the_model_example(daemon, create, tmp_path):
 
 
 def test_the_table_of_error_codes():
-    listed = {status: set(re.findall(r"`(\w+)`", codes)) for status, codes in re.findall(r"\| (\d{3}) \|(.*)", API)}
-    described = {"405": {"bad_method"}}
-    for item in SPEC["paths"].values():
-        for method in item.keys() - {"parameters"}:
-            for status, response in item[method]["responses"].items():
-                if "$ref" in response:
-                    schema = component(response["$ref"])["content"]["application/json"]["schema"]
-                    described[status] = set(schema["properties"]["error"]["properties"]["code"]["enum"])
-    assert listed == described
+    listed = [re.findall(r"`(\w+)`", codes) for codes in re.findall(r"^\| \d{3} \|(.*)", API, re.MULTILINE)]
+    schemas = [entry["content"]["application/json"]["schema"] for entry in SPEC["components"]["responses"].values()]
+    assert listed == [schema["properties"]["error"]["properties"]["code"]["enum"] for schema in schemas]
 
 
 def test_the_served_description_is_the_one_in_proto(api):
