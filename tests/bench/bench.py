@@ -16,7 +16,7 @@ from daemon_process import BINARY, Daemon
 from rest_client import ApiError, Client
 from workloads import Bench, Result, cube, sheet, two_clouds
 
-SOFTWARE_SHRINK = 256
+SOFTWARE_SHRINK = 512
 LINE = "{:<30} {:>9} {:>7} {:>8}  {:<10} {}"
 
 
@@ -41,11 +41,11 @@ def rows(bench: Bench) -> list[Row]:
         Row("boids 1,000,003", step, lambda: bench.boids(cube(bench.size(1_000_003))), target="<=0.235"),
         # These three have other numbers of neighbours, and the cost may grow in proportion.
         Row("boids after 2,000 steps", step, lambda: bench.settled_boids(million)),
-        Row("boids with 8 neighbours", step, lambda: bench.boids(cube(million, 8))),
-        Row("boids with 200 neighbours", step, lambda: bench.boids(cube(million, 200))),
-        Row("boids in a sheet, yz", step, lambda: bench.boids(sheet(million, 0)), target="<=0.235"),
-        Row("boids in a sheet, xz", step, lambda: bench.boids(sheet(million, 1)), target="<=0.235"),
-        Row("boids in a sheet, xy", step, lambda: bench.boids(sheet(million, 2)), target="<=0.235"),
+        Row("boids with 8 neighbours", step, lambda: bench.shaped_boids(cube(million, 8))),
+        Row("boids with 200 neighbours", step, lambda: bench.shaped_boids(cube(million, 200))),
+        Row("boids in a sheet, yz", step, lambda: bench.shaped_boids(sheet(million, 0)), target="<=0.235"),
+        Row("boids in a sheet, xz", step, lambda: bench.shaped_boids(sheet(million, 1)), target="<=0.235"),
+        Row("boids in a sheet, xy", step, lambda: bench.shaped_boids(sheet(million, 2)), target="<=0.235"),
         Row("boids in two far clouds", step, lambda: bench.boids(two_clouds(million)), target="<=0.235"),
         Row("uploaded flock 2^20", step, lambda: bench.uploaded_model(cube(million)), target="<=0.235"),
         Row("attractors 2^24, fused", step, lambda: bench.attractors(large), 0.360, "<=0.045"),

@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -42,7 +43,7 @@ def two_clouds(count: int) -> np.ndarray:
     return np.concatenate([half, np.float32(1e4 / 3**0.5) - half])
 
 
-def seconds(call: Any, *arguments: Any) -> float:
+def seconds(call: Callable[..., object], *arguments: Any) -> float:
     start = time.perf_counter()
     call(*arguments)
     return time.perf_counter() - start
@@ -73,7 +74,7 @@ def count_frames(stream: Stream) -> int:
 
 
 class Bench:
-    """On a software device it divides particle counts by `shrink`."""
+    """`shrink` divides the particle counts, for a slow device."""
 
     def __init__(self, client: Client, shrink: int) -> None:
         self.client = client
@@ -82,8 +83,8 @@ class Bench:
     def size(self, count: int) -> int:
         return max(count // self.shrink, 1024)
 
-    def _flock(self, position: np.ndarray, model: str = "boids") -> Session:
-        params = {"speed_variation": 0} if model == "boids" else {}
+    def _flock(self, position: np.ndarray, model: str = "boids", speed: float = 1) -> Session:
+        params = {"speed": speed, "speed_variation": 0} if model == "boids" else {}
         session = self.client.create("bench", model, count=len(position), params=params)
         session.upload(position=position)
         return session
@@ -107,10 +108,14 @@ class Bench:
         result.notes["call_ms"] = median(seconds(session.step_until, step) for _ in range(5)) * 1e3
         return result
 
-    def boids(self, position: np.ndarray, model: str = "boids") -> Result:
+    def boids(self, position: np.ndarray, model: str = "boids", speed: float = 1) -> Result:
         """100 steps, as in the baseline: the flock contracts, so a longer run would be another workload."""
-        with self._flock(position, model) as session:
+        with self._flock(position, model, speed) as session:
             return self._time_from_start(session, 100)
+
+    def shaped_boids(self, position: np.ndarray) -> Result:
+        """They creep, or the flock would lose the shape or density under test within a few steps."""
+        return self.boids(position, speed=0.01)
 
     def uploaded_model(self, position: np.ndarray) -> Result:
         self.client.put_model("flock", Path(__file__).with_name("flock.glsl").read_text())
