@@ -13,7 +13,8 @@ float shade(vec3 seen) {
     vec3 moments = textureLod(shadow, 0.5 + 0.5 * p.xy, 0.0).xyz;
     vec2 mean = moments.yz / max(moments.x, 1e-4);
     float reach = 2.0 * sqrt(max(mean.y - mean.x * mean.x, 0.004));
-    return opacity * min(moments.x, 2.5) * smoothstep(-0.85 * reach, 1.15 * reach, p.z - mean.x);
+    // The bias keeps a thin sheet from shading itself.
+    return opacity * min(moments.x, 2.5) * smoothstep(-reach, reach, p.z - mean.x - 0.11);
 }
 
 void main() {
