@@ -16,7 +16,8 @@ layout(std140, binding = SHOAL_RUN) uniform ShoalRun {
     uint capacity; // The count, rounded up to align the planes of a state.
     uint bucket_mask, stride_y, stride_z;
     float cells_per_unit, radius2;
-    uint two; // A loop bound that the compiler can't see.
+    uint two; // Constants that the compiler can't see.
+    float zero;
 } shoal_run;
 
 layout(std430, binding = SHOAL_CONTROL) buffer ShoalControl {
@@ -24,8 +25,7 @@ layout(std430, binding = SHOAL_CONTROL) buffer ShoalControl {
     uint causes;
     float pairs;
     uint tiles_done;
-    uint bad_step; // Within the fused steps of that pass.
-    uint unused[3];
+    uint unused[4];
     uint bad_id[SHOAL_MAX_FIELDS];
     dvec4 measures[SHOAL_MAX_MEASURES];
 } shoal_control;

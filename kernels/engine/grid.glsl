@@ -16,11 +16,12 @@ ivec2 shoal_locate_axis(float x) {
     // the same cell however it was compiled, and no precision is lost far from the origin.
     float upper = uintBitsToFloat(bits & 0xfffff000u);
     float a = upper * shoal_run.cells_per_unit, b = (x - upper) * shoal_run.cells_per_unit;
-    // Out here floats are further apart than the radius, so neighbours have equal coordinates.
-    if (!(abs(a) < 67108864.0)) return ivec2(shoal_hash(bits), 512);
     float whole = floor(a);
     int within = int((a - whole) * 1024.0) + int(floor(b * 1024.0));
-    return ivec2(int(whole) + (within >> 10), within & 1023);
+    ivec2 found = ivec2(int(whole) + (within >> 10), within & 1023);
+    // Out here floats are further apart than the radius, so neighbours have equal coordinates.
+    if (abs(a) >= 67108864.0) found = ivec2(shoal_hash(bits), 512);
+    return found;
 }
 
 struct ShoalPlace {

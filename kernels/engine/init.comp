@@ -6,6 +6,6 @@ void main() {
     shoal_init(p);
     p.id = shoal_thread;
     shoal_store(shoal_thread, shoal_pack(p));
-    shoal_check_finite(p, 0u);
+    shoal_check_finite(p);
     shoal_check_loops();
 }

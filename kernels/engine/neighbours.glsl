@@ -1,72 +1,96 @@
 // Sums over a particle's neighbours in the sorted state, in the order of row, then slot.
-// It works in two phases. The first tests distances in the nine rows of cells around the particle, and notes the hits as
-// bit masks. The second calls the model for each hit, so that lanes don't wait through its code for others' misses.
+// It alternates two phases. The first tests distances in the nine rows of cells around the particle, and notes the hits
+// as bit masks. The second calls the model for each hit, so that no lane sits through the model's code for a miss.
+//
+// The loops count by shifting a bit out. NVIDIA's compiler unrolls a loop that it can count, and lanes of unequal length
+// then run the unrolled body and each of its remainders in turn.
 layout(std430, binding = SHOAL_CANDIDATES) restrict readonly buffer ShoalCandidates { vec4 shoal_candidates[]; };
 
-// A note is a slot, and a mask whose bit b stands for that slot minus b.
-#define SHOAL_NOTES 9u
+// A note is a slot, and a mask whose bit b stands for that slot minus b. Five take the rows in two rounds. On an H100,
+// more leave room for too few groups, and with 4 KiB a group or less the driver sets aside too little shared memory.
+#define SHOAL_NOTES 5
 shared uvec2 shoal_notes[SHOAL_NOTES * SHOAL_GROUP];
 
-// The slots of one row that can be in reach. Past the end of the table, a row goes on in slots 0 to `wrapped`.
-void shoal_row(ShoalPlace place, int row, out uint first, out uint end, out uint wrapped) {
-    ivec2 side = ivec2(row % 3, row / 3) - 1;
-    ivec2 gap = max(max(side * 1024 - place.within.yz, place.within.yz - (side + 1) * 1024), 0);
-    int room = 1024 * 1024 - gap.x * gap.x - gap.y * gap.y;
-    first = end = wrapped = 0u;
-    if (room <= 0) return;
-    int reach = int(sqrt(float(room))), low = (place.within.x - reach) >> 8, high = (place.within.x + reach) >> 8;
-    uint cell = place.cell + uint(side.x) * shoal_run.stride_y + uint(side.y) * shoal_run.stride_z;
-    uint bucket = (cell + uint(low)) & shoal_run.bucket_mask, past = bucket + uint(high - low + 1);
-    first = shoal_start(bucket);
-    end = shoal_start(min(past, shoal_run.bucket_mask + 1u));
-    if (past > shoal_run.bucket_mask) wrapped = shoal_start(past & shoal_run.bucket_mask);
+// Each row's side along y and z, in two signed bits each, from the low end: four edges, four corners, the middle.
+// Opposite rows mostly share a round, so lanes get about as many hits in it wherever they lie in their cells.
+#define SHOAL_ROWS 0x57dfc431u
+
+// Lanes that decide together stay together. The result is the same without.
+#ifdef GL_ARB_shader_group_vote
+#define shoal_any anyInvocationARB
+#else
+#define shoal_any bool
+#endif
+
+// The first slot of a row that can be in reach, and the slot past the last. `within` is in quarters of a cell.
+// A row that runs over the end of the table counts on from the number of particles.
+uvec2 shoal_row(uint cell, vec3 within, uint rows) {
+    ivec2 side = ivec2(bitfieldExtract(int(rows), 0, 2), bitfieldExtract(int(rows), 2, 2));
+    vec2 gap = max(abs(4.0 * vec2(side) + (2.0 - within.yz)) - 2.0, 0.0);
+    float room = 16.0 - dot(gap, gap), reach = sqrt(max(room, 0.0));
+    cell += uint(side.x) * shoal_run.stride_y + uint(side.y) * shoal_run.stride_z;
+    uint low = (cell + uint(int(floor(within.x - reach)))) & shoal_run.bucket_mask;
+    uint high = (cell + 1u + uint(int(floor(within.x + reach)))) & shoal_run.bucket_mask;
+    uvec2 slots = uvec2(shoal_start(low), shoal_start(high));
+    if (high < low) slots.y += shoal_run.count;
+    if (room <= 0.0) slots.y = slots.x;
+    return slots;
 }
 
-// Tests up to 32 slots from `at` on, and moves `at` past them.
-uvec2 shoal_test(vec3 position, uint own_slot, inout uint at, uint end) {
-    uint next = at & ~3u, stop = min(end, next + 32u), hits = 0u;
-    for (uint i = next / 4u * 3u; next < stop; next += 4u, i += 3u) {
-        vec4 x = shoal_candidates[i] - position.x;
-        vec4 y = shoal_candidates[i + 1u] - position.y;
-        vec4 z = shoal_candidates[i + 2u] - position.z;
-        uvec4 inside = floatBitsToUint(fma(z, z, fma(y, y, fma(x, x, vec4(-shoal_run.radius2))))) >> 31;
-        hits = (((hits * 2u + inside.x) * 2u + inside.y) * 2u + inside.z) * 2u + inside.w;
+// Tests the slots from `first` to before `end`, which lie within eight blocks of four.
+uvec2 shoal_test(vec3 position, uint first, uint end) {
+    uint last = (end - 1u) | 3u, left = 1u << (last - (first & ~3u)), at = (first >> 2) * 3u, hits = 0u;
+    do {
+        vec4 x = shoal_candidates[at] - position.x;
+        vec4 y = shoal_candidates[at + 1u] - position.y;
+        vec4 z = shoal_candidates[at + 2u] - position.z;
+        uvec4 signs = floatBitsToUint(fma(z, z, fma(y, y, fma(x, x, vec4(-shoal_run.radius2)))));
+        hits = hits << 1 | signs.x >> 31;
+        hits = hits << 1 | signs.y >> 31;
+        hits = hits << 1 | signs.z >> 31;
+        hits = hits << 1 | signs.w >> 31;
+        at += 3u;
+        left >>= 4;
+    } while (left != 0u);
+    return uvec2(last, hits & (~0u >> (31u - (last - first))) & (~0u << (last + 1u - end)));
+}
+
+void shoal_call_model(Particle p, uint notes_end, inout Sums total) {
+    uint read = gl_LocalInvocationID.x;
+    uvec2 note = uvec2(0);
+    while (note.y != 0u || read < notes_end) {
+        if (note.y == 0u) note = shoal_notes[read], read += SHOAL_GROUP;
+        uint bit = uint(findMSB(note.y)), other = note.x - bit;
+        note.y ^= 1u << bit;
+        Sums pair = shoal_no_sums();
+        shoal_interact(p, shoal_unpack(other, shoal_load(other)), pair);
+        shoal_combine(total, pair);
     }
-    uint last = next - 1u;
-    hits &= (~0u >> (31u - (last - at))) & (~0u << (next - stop));
-    if (last - own_slot < 32u) hits &= ~(1u << (last - own_slot));
-    at = stop;
-    return uvec2(last, hits);
 }
 
 Sums shoal_sum_neighbours(uint slot, Particle p) {
     Sums total = shoal_no_sums();
     ShoalPlace place = shoal_locate(p.position);
-    uint at = 0u, end = 0u, wrapped = 0u;
-    int row = 0;
-    bool more = true;
-    while (more) {
-        uint written = gl_LocalInvocationID.x, read = written;
-        while (more && written < SHOAL_NOTES * SHOAL_GROUP) {
-            if (at >= end) {
-                if (wrapped == 0u) shoal_row(place, row++, at, end, wrapped);
-                else at = 0u, end = wrapped, wrapped = 0u;
-            }
-            if (at < end) {
-                uvec2 note = shoal_test(p.position, slot, at, end);
+    vec3 within = vec3(place.within) * (1.0 / 256.0);
+    uint rows = SHOAL_ROWS, rows_left = 1u << 8, count = shoal_run.count;
+    uvec2 slots = uvec2(0);
+    bool in_row = false;
+    do {
+        uint written = gl_LocalInvocationID.x, notes_left = 1u << (SHOAL_NOTES - 1);
+        do {
+            if (!in_row) slots = shoal_row(place.cell, within, rows), rows >>= 4, rows_left >>= 1;
+            if (slots.x >= count) slots -= count;
+            if (slots.x < slots.y) {
+                uint end = min(min(slots.y, count), (slots.x & ~3u) + 32u);
+                uvec2 note = shoal_test(p.position, slots.x, end);
+                slots.x = end;
+                if (note.x - slot < 32u) note.y &= ~(1u << (note.x - slot));
                 if (note.y != 0u) shoal_notes[written] = note, written += SHOAL_GROUP;
             }
-            more = row < 9 || at < end || wrapped != 0u;
-        }
-        uvec2 note = uvec2(0);
-        while (note.y != 0u || read < written) {
-            if (note.y == 0u) note = shoal_notes[read], read += SHOAL_GROUP;
-            uint bit = uint(findMSB(note.y)), other = note.x - bit;
-            note.y ^= 1u << bit;
-            Sums pair = shoal_no_sums();
-            shoal_interact(p, shoal_unpack(other, shoal_load(other)), pair);
-            shoal_combine(total, pair);
-        }
-    }
+            in_row = shoal_any(slots.x < slots.y);
+            notes_left >>= 1;
+        } while (notes_left != 0u && (in_row || rows_left != 0u));
+        shoal_call_model(p, written, total);
+    } while (shoal_any(in_row || rows_left != 0u));
     return total;
 }

@@ -1,5 +1,5 @@
 // With neighbours: the step of record shoal_args.x, from the sorted state, binning the result for the next one.
-// Without: shoal_args.x steps, with the particle kept in registers between them.
+// Without: the steps from that record to before shoal_args.y, with the particle kept in registers between them.
 void main() {
     if (shoal_idle()) return;
     uint slot = shoal_thread;
@@ -10,15 +10,17 @@ void main() {
     Sums sums = shoal_sum_neighbours(slot, p);
     shoal_update(p, sums);
     p.id = id;
-    shoal_check_finite(p, 0u);
+    shoal_check_finite(p);
     shoal_bin(slot, shoal_pack(p));
 #else
-    for (uint record = 0u; record < shoal_args.x; record++) {
+    float taint = 0.0;
+    for (uint record = shoal_args.x; record < shoal_args.y; record++) {
         shoal_enter_record(record, id, 0u);
         shoal_update(p, shoal_no_sums());
         p.id = id;
-        if (!shoal_check_finite(p, record)) break;
+        taint = shoal_taint(taint, p);
     }
+    shoal_check_finite(taint, p);
 #endif
     shoal_store(slot, shoal_pack(p));
     shoal_check_loops();

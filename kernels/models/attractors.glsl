@@ -43,16 +43,20 @@ void prepare(inout PerStep v) {
     }
 }
 
+// velocity += mass * unit(d) / (|d|^2 + softening), with one root. The tiny term makes it zero at d = 0.
+void pull(inout Particle p, vec4 attractor) {
+    vec3 d = attractor.xyz - p.position;
+    float d2 = fma(d.x, d.x, fma(d.y, d.y, fma(d.z, d.z, 1e-30))), soft = d2 + params.softening;
+    p.velocity += d * (attractor.w * inversesqrt(d2 * soft * soft));
+}
+
 void update(inout Particle p) {
     p.position += p.velocity * sim.dt;
     p.life -= params.decay * sim.dt;
-    for (int i = 0; i < per_step.n; i++) {
-        vec4 a = per_step.attractor[i];
-        vec3 d = a.xyz - p.position;
-        // mass * unit(d) / (|d|^2 + softening) with one root. The tiny term makes it zero at d = 0.
-        float d2 = fma(d.x, d.x, fma(d.y, d.y, fma(d.z, d.z, 1e-30))), soft = d2 + params.softening;
-        p.velocity += d * (a.w * inversesqrt(d2 * soft * soft));
-    }
+    // Four at a time, which is faster. The places past the last attractor have no mass.
+    // A loop of fixed length is faster, and the places past the last attractor have no mass.
+    for (int i = 0; i < 4; i++) pull(p, per_step.attractor[i]);
+    for (int i = 4; i < per_step.n; i++) pull(p, per_step.attractor[i]);
     if (p.life <= 0.0 || dot(p.position, p.position) > per_step.limit) {
         p.position *= -0.01;
         p.velocity *= 0.01;

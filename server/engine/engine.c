@@ -23,7 +23,7 @@ static void upload_run(engine *e) {
     glNamedBufferSubData(e->run_buffer, 0, sizeof e->run, &e->run);
     /* What a step costs is no longer known. */
     e->piece_steps = 1;
-    e->max_fused = e->kernels.max_steps;
+    e->max_steps = e->kernels.max_steps;
 }
 
 void engine_configure(engine *e, json_t *settings) {

@@ -50,18 +50,18 @@ void generate_particle(FILE *out, const model *m) {
 
 void generate_finite_checks(FILE *out, const model *m) {
     static const char *const to_vec4[] = {"", ", 0, 0, 0", ", 0, 0", ", 0", ""};
-    const char *separator = "float shoal_add_floats(Particle p) { return";
+    fputs("float shoal_taint(float taint, Particle p) {\n", out);
     EACH(field, m->fields) {
-        for (int c = 0; field->type.scalar == SCALAR_FLOAT && c < field->type.components; c++, separator = " +")
-            fprintf(out, "%s p.%s%s", separator, field->name, component(field, c));
+        for (int c = 0; field->type.scalar == SCALAR_FLOAT && c < field->type.components; c++)
+            fprintf(out, "taint = fma(p.%s%s, shoal_run.zero, taint);\n", field->name, component(field, c));
     }
-    fputs("; }\nbool shoal_report_fields(Particle p) {\nbool bad = false;\n", out);
+    fputs("return taint;\n}\nvoid shoal_report_fields(Particle p) {\n", out);
     EACH(field, m->fields) {
         if (field->type.scalar == SCALAR_FLOAT)
-            fprintf(out, "bad = shoal_report_field(%du, p.id, vec4(p.%s%s)) || bad;\n", (int)(field - m->fields.at),
-                    field->name, to_vec4[field->type.components]);
+            fprintf(out, "shoal_report_field(%du, p.id, vec4(p.%s%s));\n", (int)(field - m->fields.at), field->name,
+                    to_vec4[field->type.components]);
     }
-    fputs("return bad;\n}\n", out);
+    fputs("}\n", out);
 }
 
 static void put_params(FILE *out, const model *m) {

@@ -24,7 +24,8 @@ typedef enum {
 /* Constants that kernels see with SHOAL_ in front. A state takes three storage bindings. */
 #define KERNEL_CONSTANTS(X)                                                                                         \
     X(RUN, 0)                                                                                                       \
-    X(PARAMS, 1) X(RECORDS, 2) /* Uniform bindings. */                                                              \
+    X(PARAMS, 1)                                                                                                    \
+    X(RECORDS, 2) /* Uniform bindings. */                                                                           \
         X(CONTROL, 0) X(SOURCE, 1) X(TARGET, 4) X(SCRATCH, 7) X(COUNTS, 8) X(STARTS, 9) X(TILES, 10) X(BINS, 11)    \
             X(IDS, 12) X(CANDIDATES, 13)                     /* Storage bindings. */                                \
         X(NOT_FINITE, 1) X(TOO_MANY_PAIRS, 2) X(LOOP_CUT, 4) /* Causes of a halt. */                                \

@@ -40,24 +40,35 @@ static double spread(vector *basis, int rank, double volume) {
     return sqrt(shortest) / pow(volume, 1.0 / rank);
 }
 
+/* Of an odd number, modulo 2^32. Each round doubles the bits that are right. */
+static uint32_t inverse(uint32_t odd) {
+    uint32_t x = odd;
+    for (int i = 0; i < 4; i++) x *= 2 - odd * x;
+    return x;
+}
+
+static double score(lattice_strides strides, uint32_t buckets) {
+    double n = buckets, ratio = strides.z * inverse(strides.y) & (buckets - 1);
+    vector along_x = {{n / 4, 0, 0}}, step_y = {{strides.y / -4.0, 1, 0}}, step_z = {{strides.z / -4.0, 0, 1}};
+    double planes = fmin(spread((vector[]){along_x, step_y}, 2, n / 4), spread((vector[]){along_x, step_z}, 2, n / 4));
+    planes = fmin(planes, spread((vector[]){{{0, n, 0}}, {{0, -ratio, 1}}}, 2, n));
+    return fmin(spread((vector[]){along_x, step_y, step_z}, 3, n / 4), 1.25 * planes);
+}
+
 lattice_strides lattice_choose(uint32_t buckets) {
+    /* No longer than a layer of a dense cube of cells, so that neighbouring rows are still in the cache. */
+    uint32_t longest = (uint32_t)(4 * pow(buckets / 4.0, 2.0 / 3));
     lattice_strides best = {0};
-    double best_score = 0, n = buckets;
+    double best_score = 0;
     uint64_t random = 1;
     for (int i = 0; i < TRIES; i++) {
         random = random * 6364136223846793005U + 1442695040888963407U;
         /* Odd numbers, so that a line along y or z visits every bucket. */
-        uint32_t y = ((uint32_t)(random >> 34) | 1) & (buckets - 1),
-                 ratio = ((uint32_t)(random >> 8) | 1) & (buckets - 1);
-        uint32_t z = y * ratio & (buckets - 1);
-        vector along_x = {{n / 4, 0, 0}}, step_y = {{y / -4.0, 1, 0}}, step_z = {{z / -4.0, 0, 1}};
-        double planes =
-            fmin(spread((vector[]){along_x, step_y}, 2, n / 4), spread((vector[]){along_x, step_z}, 2, n / 4));
-        planes = fmin(planes, spread((vector[]){{{0, n, 0}}, {{0, -(double)ratio, 1}}}, 2, n));
-        double score = fmin(spread((vector[]){along_x, step_y, step_z}, 3, n / 4), 1.25 * planes);
-        if (score <= best_score) continue;
-        best_score = score;
-        best = (lattice_strides){y, z};
+        lattice_strides strides = {(uint32_t)(random >> 40) % longest | 1, (uint32_t)(random >> 16) % longest | 1};
+        double found = score(strides, buckets);
+        if (found <= best_score) continue;
+        best_score = found;
+        best = strides;
     }
     return best;
 }

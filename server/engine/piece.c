@@ -10,6 +10,9 @@
 #define PIECE_SECONDS 0.004
 /* Fewer threads than this would leave a large GPU part idle. */
 enum { MIN_SLICE = 1 << 18 };
+/* Steps in one dispatch: enough to hide the memory traffic, few enough for their records to stay in the constant cache.
+ */
+enum { MAX_FUSED = 24 };
 
 static uint32_t serial_offset(uint32_t serial) { return serial >> 4 & 0xfff; }
 
@@ -55,7 +58,7 @@ void piece_end(engine *e, piece *p) {
 }
 
 void piece_clear_control(const engine *e) {
-    control_block clear = {.bad_step = UINT32_MAX};
+    control_block clear = {0};
     memset(clear.bad_id, 0xff, sizeof clear.bad_id);
     glNamedBufferSubData(e->control, 0, sizeof clear, &clear);
 }
@@ -64,16 +67,17 @@ fault *engine_submit(engine *e, uint64_t limit) {
     const model *m = e->model;
     uint64_t since_sample = engine_queued_step(e) % e->measure_every;
     if (m->measures.count) limit = MIN(limit, e->measure_every - since_sample);
-    uint32_t steps = (uint32_t)MIN(limit, MIN(e->piece_steps, e->max_fused));
+    uint32_t steps = (uint32_t)MIN(limit, MIN(e->piece_steps, e->max_steps));
     piece *p;
     TRY(piece_begin(e, steps, &p));
     p->measured = m->measures.count && since_sample == 0;
     if (p->measured) TRY(measures_run(e));
 
+    p->fused = m->neighbours ? 1 : howmany(steps, howmany(steps, MAX_FUSED));
     mark(p, KERNEL_COUNT);
-    uint32_t passes = m->neighbours ? steps : 1;
-    for (uint32_t offset = 0; offset < passes; offset++) {
-        if (offset + 1 == passes) mark(e->timed = p, KERNEL_COUNT);
+    for (uint32_t offset = 0; offset < steps; offset += p->fused) {
+        uint32_t end = MIN(offset + p->fused, steps);
+        if (end == steps) mark(e->timed = p, KERNEL_COUNT);
         if (m->neighbours) {
             TRY(grid_sort(e, offset));
             e->binned = true;
@@ -82,7 +86,7 @@ fault *engine_submit(engine *e, uint64_t limit) {
             storage_bind(e, e->side);
             e->side = !e->side;
         }
-        TRY(piece_pass(e, KERNEL_STEP, e->run.count, offset, (kernel_args){.x = m->neighbours ? offset : steps}));
+        TRY(piece_pass(e, KERNEL_STEP, e->run.count, offset, (kernel_args){.x = offset, .y = end}));
     }
     e->timed = NULL;
     piece_end(e, p);
@@ -93,8 +97,8 @@ static void learn_timing(engine *e, const piece *p) {
     GLuint64 times[STATE_MARKS] = {0};
     int last = MAX(p->mark_count - 1, 0);
     for (int i = 0; i <= last; i++) glGetQueryObjectui64v(p->marks[i], GL_QUERY_RESULT, &times[i]);
-    for (int i = 2; i <= last; i++)
-        e->pass_ms[p->marked[i]] = 1e-6 * (double)(times[i] - times[i - 1]) / (e->model->neighbours ? 1 : p->steps);
+    uint32_t timed_steps = (p->steps - 1) % p->fused + 1;
+    for (int i = 2; i <= last; i++) e->pass_ms[p->marked[i]] = 1e-6 * (double)(times[i] - times[i - 1]) / timed_steps;
     e->step_seconds = 1e-9 * (double)MAX(times[last] - times[0], 1) / p->steps;
     /* Pieces grow gradually, because the first steps after a change may be unlike the later ones. */
     double steps = fmin(PIECE_SECONDS / e->step_seconds, fmin(4.0 * e->piece_steps, e->kernels.max_steps));
@@ -136,21 +140,21 @@ static fault *recover(engine *e, const piece *p) {
 
     kernel_id kernel = serial_kernel(report.halt);
     uint32_t offset = serial_offset(report.halt);
-    bool cut = report.causes & SHOAL_LOOP_CUT, stepping = kernel == KERNEL_STEP,
-         fused = stepping && !e->model->neighbours;
+    bool cut = report.causes & SHOAL_LOOP_CUT, stepping = kernel == KERNEL_STEP, neighbours = e->model->neighbours;
     if (p->measured && (stepping || offset > 0)) measures_keep(e, &report);
-    e->side = p->side;
-    if (p->steps > 1 && (fused || kernel == KERNEL_PREPARE) && (cut || report.bad_step + 1 < p->steps)) {
+    e->step += offset;
+    e->side = p->side ^ (!neighbours && stepping && offset / p->fused % 2);
+    uint32_t together = stepping ? MIN(p->fused, p->steps - offset) : kernel == KERNEL_PREPARE ? p->steps : 1;
+    if (together > 1) {
         /* Fused steps share one loop budget, and carry other particles past a bad value. Their input is still there. */
-        e->max_fused = cut ? p->steps / 2 : report.bad_step + 1;
+        e->max_steps = together / 2;
         return NULL;
     }
-    e->max_fused = e->kernels.max_steps;
-    e->step += offset;
+    e->max_steps = e->kernels.max_steps;
     if (stepping && !cut) {
-        e->step += fused ? p->steps : 1;
-        if (fused) e->side = !e->side;
-    } else if (stepping && !fused) {
+        e->step++;
+        e->side ^= !neighbours;
+    } else if (stepping && neighbours) {
         glCopyNamedBufferSubData(e->states[!e->side], e->states[e->side], 0, 0, (GLsizeiptr)storage_state_bytes(e));
     }
     return explain_halt(e, &report);

@@ -13,19 +13,20 @@ typedef struct {
     uint32_t count, seed, capacity, bucket_mask, stride_y, stride_z;
     float cells_per_unit, radius2;
     uint32_t two;
+    float zero;
 } run_block;
 
 typedef struct {
     uint32_t halt, causes;
     float pairs;
-    uint32_t tiles_done, bad_step, unused[3], bad_id[MODEL_MAX_FIELDS];
+    uint32_t tiles_done, unused[4], bad_id[MODEL_MAX_FIELDS];
     double measures[MODEL_MAX_MEASURES][4];
 } control_block;
 
 /* Work that went to the device together. */
 typedef struct {
-    uint32_t steps;
-    int side; /* Where the state was before it. */
+    uint32_t steps, fused; /* In all, and in each of its dispatches. */
+    int side;              /* Where the state was before it. */
     bool measured;
     gl_fence fence;
     /* Timestamps: its start, then the start of its last step and the end of each pass of that step. */
@@ -60,7 +61,7 @@ struct engine {
     uint32_t tag;         /* Of the latest piece. With a step and a kernel, it makes a pass's serial. */
     piece *timed;         /* While set, each pass leaves a timestamp in it. */
     uint32_t piece_steps; /* For the next piece. */
-    uint32_t max_fused;   /* Lowered when a piece has to be run again in smaller parts. */
+    uint32_t max_steps;   /* Lowered when a piece has to be run again in smaller parts. */
     double step_seconds, pass_ms[KERNEL_COUNT];
 
     sample *history; /* A ring of STATE_HISTORY. */
