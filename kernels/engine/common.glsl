@@ -16,8 +16,7 @@ layout(std140, binding = SHOAL_RUN) uniform ShoalRun {
     uint capacity; // The count, rounded up to align the planes of a state.
     uint bucket_mask, stride_y, stride_z;
     float cells_per_unit, radius2;
-    uint two; // Constants that the compiler can't see.
-    float zero;
+    uint two; // A loop bound that the compiler can't see.
 } shoal_run;
 
 layout(std430, binding = SHOAL_CONTROL) buffer ShoalControl {
@@ -45,7 +44,7 @@ void shoal_halt(uint cause) {
 
 // llvmpipe gives all loops of a shader one budget, and runs each loop once after it is spent. Call this last.
 void shoal_check_loops() {
-#if SHOAL_LOOP_CAP
+#if SHOAL_SOFTWARE
     uint trace = 1u;
     for (uint i = 0u; i < shoal_run.two; i++) trace *= 3u;
     if (trace != 9u) shoal_halt(SHOAL_LOOP_CUT);

@@ -1,20 +1,18 @@
 // Latches NaNs and infinities in fields.
 
-// Generated. The first adds zero times each float of the particle to `taint`, which so stays zero until one of them is
-// not finite. The second calls shoal_report_field for each field.
-float shoal_taint(float taint, Particle p);
-void shoal_report_fields(Particle p);
+// Generated. The first adds up a particle's floats, and the second calls shoal_check_field for each field of floats.
+float shoal_add_floats(Particle p);
+void shoal_check_fields(Particle p);
 
-void shoal_report_field(uint field, uint id, vec4 value) {
-    if (any(equal(floatBitsToUint(value) & 0x7f800000u, uvec4(0x7f800000u)))) atomicMin(shoal_control.bad_id[field], id);
-}
+bool shoal_is_finite(vec4 v) { return all(notEqual(floatBitsToUint(v) & 0x7f800000u, uvec4(0x7f800000u))); }
 
-// Halts if the taint says so. The report describes p as it is now, so the host repeats fused steps in smaller parts.
-void shoal_check_finite(float taint, Particle p) {
-    if (floatBitsToUint(taint) << 1 != 0u) {
-        shoal_report_fields(p);
+void shoal_check_field(uint field, uint id, vec4 value) {
+    if (!shoal_is_finite(value)) {
+        atomicMin(shoal_control.bad_id[field], id);
         shoal_halt(SHOAL_NOT_FINITE);
     }
 }
 
-void shoal_check_finite(Particle p) { shoal_check_finite(shoal_taint(0.0, p), p); }
+void shoal_check_finite(Particle p) {
+    if (!shoal_is_finite(vec4(shoal_add_floats(p)))) shoal_check_fields(p);
+}

@@ -40,7 +40,8 @@ uvec2 shoal_row(uint cell, vec3 within, uint rows) {
 // Tests the slots from `first` to before `end`, which lie within eight blocks of four.
 uvec2 shoal_test(vec3 position, uint first, uint end) {
     uint last = (end - 1u) | 3u, left = 1u << (last - (first & ~3u)), at = (first >> 2) * 3u, hits = 0u;
-    do {
+    // Not do-while: llvmpipe 22 spoils a value from memory that leaves such a loop, in lanes that leave it early.
+    while (left != 0u) {
         vec4 x = shoal_candidates[at] - position.x;
         vec4 y = shoal_candidates[at + 1u] - position.y;
         vec4 z = shoal_candidates[at + 2u] - position.z;
@@ -51,7 +52,7 @@ uvec2 shoal_test(vec3 position, uint first, uint end) {
         hits = hits << 1 | signs.w >> 31;
         at += 3u;
         left >>= 4;
-    } while (left != 0u);
+    }
     return uvec2(last, hits & (~0u >> (31u - (last - first))) & (~0u << (last + 1u - end)));
 }
 

@@ -13,14 +13,18 @@ void main() {
     shoal_check_finite(p);
     shoal_bin(slot, shoal_pack(p));
 #else
-    float taint = 0.0;
+    float sum = 0.0;
     for (uint record = shoal_args.x; record < shoal_args.y; record++) {
         shoal_enter_record(record, id, 0u);
         shoal_update(p, shoal_no_sums());
         p.id = id;
-        taint = shoal_taint(taint, p);
+        sum += shoal_add_floats(p);
     }
-    shoal_check_finite(taint, p);
+    if (!shoal_is_finite(vec4(sum))) {
+        // One step can be checked exactly. The host repeats several in smaller parts, until it finds which one it was.
+        if (shoal_args.y - shoal_args.x == 1u) shoal_check_fields(p);
+        else shoal_halt(SHOAL_NOT_FINITE);
+    }
 #endif
     shoal_store(slot, shoal_pack(p));
     shoal_check_loops();

@@ -135,11 +135,10 @@ fault *sessions_stats(request *r) {
 fault *sessions_stream(request *r) {
     session *s;
     json_auto_t *query = NULL;
-    stream_options options;
+    AUTO_OPTIONS stream_options options = {0};
     TRY(session_find(r->names[0], &s));
     TRY(request_query(r, &query));
     TRY(options_parse(s, query, &options));
-    json_auto_t *form = options.form;
 
     const char *upgrade = request_header(r, "Upgrade"), *key = request_header(r, "Sec-WebSocket-Key"),
                *version = request_header(r, "Sec-WebSocket-Version");

@@ -7,15 +7,38 @@
 #include <stdbool.h>
 
 /* Each code with its HTTP status. */
-#define FAULT_CODES(X)                                                                                                 \
-    X(internal, 500)                                                                                                   \
-    X(bad_request, 400)                                                                                                \
-    X(bad_json, 400) X(unknown_key, 400) X(bad_value, 400) X(bad_name, 400) X(bad_array, 400) X(unauthorized, 401)     \
-        X(read_only, 403) X(foreign_origin, 403) X(foreign_host, 403) X(no_route, 404) X(no_session, 404)              \
-            X(no_model, 404) X(no_field, 404) X(bad_method, 405) X(exists, 409) X(builtin, 409) X(busy, 409)           \
-                X(interrupted, 409) X(past_step, 409) X(too_many_pairs, 409) X(loop_cut, 409) X(not_finite, 409)       \
-                    X(too_large, 413) X(bad_model, 422) X(does_not_fit, 422) X(upgrade_required, 426) X(too_many, 429) \
-                        X(worker_failed, 500) X(overloaded, 503)
+#define FAULT_CODES(X)       \
+    X(internal, 500)         \
+    X(bad_request, 400)      \
+    X(bad_json, 400)         \
+    X(unknown_key, 400)      \
+    X(bad_value, 400)        \
+    X(bad_name, 400)         \
+    X(bad_array, 400)        \
+    X(unauthorized, 401)     \
+    X(read_only, 403)        \
+    X(foreign_origin, 403)   \
+    X(foreign_host, 403)     \
+    X(no_route, 404)         \
+    X(no_session, 404)       \
+    X(no_model, 404)         \
+    X(no_field, 404)         \
+    X(bad_method, 405)       \
+    X(exists, 409)           \
+    X(builtin, 409)          \
+    X(busy, 409)             \
+    X(interrupted, 409)      \
+    X(past_step, 409)        \
+    X(too_many_pairs, 409)   \
+    X(loop_cut, 409)         \
+    X(not_finite, 409)       \
+    X(too_large, 413)        \
+    X(bad_model, 422)        \
+    X(does_not_fit, 422)     \
+    X(upgrade_required, 426) \
+    X(too_many, 429)         \
+    X(worker_failed, 500)    \
+    X(overloaded, 503)
 
 #define FAULT_ENUMERATOR(name, status) FAULT_##name,
 typedef enum { FAULT_CODES(FAULT_ENUMERATOR) } fault_code;

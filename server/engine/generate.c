@@ -50,15 +50,15 @@ void generate_particle(FILE *out, const model *m) {
 
 void generate_finite_checks(FILE *out, const model *m) {
     static const char *const to_vec4[] = {"", ", 0, 0, 0", ", 0, 0", ", 0", ""};
-    fputs("float shoal_taint(float taint, Particle p) {\n", out);
+    const char *before = "float shoal_add_floats(Particle p) { return";
     EACH(field, m->fields) {
-        for (int c = 0; field->type.scalar == SCALAR_FLOAT && c < field->type.components; c++)
-            fprintf(out, "taint = fma(p.%s%s, shoal_run.zero, taint);\n", field->name, component(field, c));
+        for (int c = 0; field->type.scalar == SCALAR_FLOAT && c < field->type.components; c++, before = " +")
+            fprintf(out, "%s p.%s%s", before, field->name, component(field, c));
     }
-    fputs("return taint;\n}\nvoid shoal_report_fields(Particle p) {\n", out);
+    fputs("; }\nvoid shoal_check_fields(Particle p) {\n", out);
     EACH(field, m->fields) {
         if (field->type.scalar == SCALAR_FLOAT)
-            fprintf(out, "shoal_report_field(%du, p.id, vec4(p.%s%s));\n", (int)(field - m->fields.at), field->name,
+            fprintf(out, "shoal_check_field(%du, p.id, vec4(p.%s%s));\n", (int)(field - m->fields.at), field->name,
                     to_vec4[field->type.components]);
     }
     fputs("}\n", out);

@@ -55,7 +55,7 @@ static void assemble(FILE *out, const kernel_set *set, kernel_id kernel) {
     fprintf(out, "#version 450\n#extension GL_ARB_shader_group_vote : enable\n#line %d\n", DIAGNOSTICS_ENGINE_LINE);
     KERNEL_CONSTANTS(DEFINE_CONSTANT)
     define(out, "GROUP", kernels[kernel].group);
-    define(out, "LOOP_CAP", set->limits.software);
+    define(out, "SOFTWARE", set->limits.software);
     put_file(out, "common.glsl");
     put_file(out, "hash.glsl");
     if (parts & STORAGE) {

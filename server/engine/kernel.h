@@ -22,15 +22,20 @@ typedef enum {
 } kernel_id;
 
 /* Constants that kernels see with SHOAL_ in front. A state takes three storage bindings. */
-#define KERNEL_CONSTANTS(X)                                                                                         \
-    X(RUN, 0)                                                                                                       \
-    X(PARAMS, 1)                                                                                                    \
-    X(RECORDS, 2) /* Uniform bindings. */                                                                           \
-        X(CONTROL, 0) X(SOURCE, 1) X(TARGET, 4) X(SCRATCH, 7) X(COUNTS, 8) X(STARTS, 9) X(TILES, 10) X(BINS, 11)    \
-            X(IDS, 12) X(CANDIDATES, 13)                     /* Storage bindings. */                                \
-        X(NOT_FINITE, 1) X(TOO_MANY_PAIRS, 2) X(LOOP_CUT, 4) /* Causes of a halt. */                                \
-        X(TILE, 4096) X(MAX_FIELDS, MODEL_MAX_FIELDS) X(MAX_MEASURES, MODEL_MAX_MEASURES) X(REDUCE_MIN, REDUCE_MIN) \
-            X(REDUCE_MAX, REDUCE_MAX)
+/* clang-format off */
+#define KERNEL_CONSTANTS(X) \
+    /* Uniform bindings */ \
+    X(RUN, 0) X(PARAMS, 1) X(RECORDS, 2) \
+    /* Storage bindings */ \
+    X(CONTROL, 0) X(SOURCE, 1) X(TARGET, 4) X(SCRATCH, 7) \
+    X(COUNTS, 8) X(STARTS, 9) X(TILES, 10) X(BINS, 11) X(IDS, 12) X(CANDIDATES, 13) \
+    /* Causes of a halt */ \
+    X(NOT_FINITE, 1) X(TOO_MANY_PAIRS, 2) X(LOOP_CUT, 4) \
+    /* Buckets that one group scans */ \
+    X(TILE, 4096) \
+    X(MAX_FIELDS, MODEL_MAX_FIELDS) X(MAX_MEASURES, MODEL_MAX_MEASURES) \
+    X(REDUCE_MIN, REDUCE_MIN) X(REDUCE_MAX, REDUCE_MAX)
+/* clang-format on */
 
 #define KERNEL_ENUMERATOR(name, value) SHOAL_##name = (value),
 enum { KERNEL_CONSTANTS(KERNEL_ENUMERATOR) };

@@ -13,7 +13,6 @@ typedef struct {
     uint32_t count, seed, capacity, bucket_mask, stride_y, stride_z;
     float cells_per_unit, radius2;
     uint32_t two;
-    float zero;
 } run_block;
 
 typedef struct {

@@ -140,7 +140,7 @@ static bool usable_as_is(const array *a, const model_item *field) {
 
 fault *npy_read(const char *file, size_t size, const model_item *field, size_t count, const void **values,
                 void **converted) {
-    array a = {0};
+    array a = {.data = file};
     TRY(read_header(file, size, field, count, &a));
     *values = a.data;
     if (usable_as_is(&a, field)) return NULL;

@@ -23,12 +23,14 @@ typedef struct call {
     TAILQ_ENTRY(call) entry;
 } call;
 
+TAILQ_HEAD(call_list, call);
+
 struct link {
     pid_t pid;
     loop_watch socket; /* Its fd is -1 once the worker is lost. */
     link_events events;
     uint64_t last_id;
-    TAILQ_HEAD(, call) calls;
+    struct call_list calls;
     LIST_ENTRY(link) entry;
 };
 
@@ -37,8 +39,7 @@ static LIST_HEAD(, link) closed = LIST_HEAD_INITIALIZER(closed);
 
 static fault *lost_fault(void) { return fault_new(FAULT_worker_failed, "the worker process ended unexpectedly"); }
 
-static void finish(link_t *l, call *c, link_reply *reply) {
-    TAILQ_REMOVE(&l->calls, c, entry);
+static void finish(call *c, link_reply *reply) {
     c->done(c->context, reply);
     free(c);
 }
@@ -47,7 +48,12 @@ static void hang_up(link_t *l, fault *why) {
     if (l->socket.fd >= 0) loop_remove(&l->socket);
     kill(l->pid, SIGKILL);
     /* A callback may close the link, which stays allocated until it is reaped. */
-    while (!TAILQ_EMPTY(&l->calls)) finish(l, TAILQ_FIRST(&l->calls), &(link_reply){.error = why});
+    struct call_list open = TAILQ_HEAD_INITIALIZER(open);
+    TAILQ_CONCAT(&open, &l->calls, entry);
+    for (call *c = TAILQ_FIRST(&open), *next; c; c = next) {
+        next = TAILQ_NEXT(c, entry);
+        finish(c, &(link_reply){.error = why});
+    }
     json_decref(why);
 }
 
@@ -70,7 +76,8 @@ static void on_readable(void *context) {
     TAILQ_FOREACH(c, &l->calls, entry) {
         if (c->id != json_whole_at(message, "id")) continue;
         link_reply reply = {json_is_object(error) ? error : NULL, json_object_get(message, "result"), attached};
-        finish(l, c, &reply);
+        TAILQ_REMOVE(&l->calls, c, entry);
+        finish(c, &reply);
         attached = reply.attached;
         return;
     }

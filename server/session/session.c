@@ -122,7 +122,8 @@ static void on_reply(void *context, link_reply *reply) {
     json_auto_t *change = p->change, *shown = NULL;
     if (!reply->error) {
         if (change) mirror_change(s, change, reply->result);
-        reply->result = shown = session_json(s);
+        shown = session_json(s);
+        reply->result = shown;
     }
     if (p->creates && !reply->error)
         log_line("session %s: created, %" PRIu64 " particles of %s on %s", s->name, json_whole_at(s->settings, "count"),

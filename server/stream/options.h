@@ -4,10 +4,13 @@
 #include "session/session.h"
 
 typedef struct {
-    json_t *form; /* For feed_join. The caller releases it. */
+    json_t *form; /* For feed_join. */
     double fps;
     uint64_t window; /* 0 for none. */
 } stream_options;
+
+#define AUTO_OPTIONS __attribute__((cleanup(options_release)))
+static inline void options_release(stream_options *options) { json_decref(options->form); }
 
 /* `query` maps each option to its text. */
 fault *options_parse(const session *s, json_t *query, stream_options *options);
