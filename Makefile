@@ -14,7 +14,7 @@ JOBS := -j$(shell nproc) --no-print-directory
 
 LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash
 COMPILE = -std=c11 -D_GNU_SOURCE -Iserver $(shell pkg-config --cflags $(LIBRARIES)) -fno-trapping-math \
-	-Wall -Wextra -Wshadow -Wconversion -Wno-unused-parameter -Werror
+	-Wall -Wextra -Wshadow -Wconversion -Wno-unused-parameter
 # The run path serves build/dist, where the libraries lie beside the binary. As an RPATH it covers what they load too.
 LINK = -Wl,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/shoal' $(shell pkg-config --libs $(LIBRARIES)) -lm
 
@@ -54,7 +54,7 @@ test-browser: $(SHOAL) $(NODE_MODULES)
 lint:
 	@deploy/deps.sh build lint
 	@$(MAKE) $(JOBS) all
-	PYTHON=$(PYTHON) BUILD=$(BUILD) tests/lint.sh $(COMPILE)
+	BUILD=$(BUILD) CC=$(CC) tests/lint.sh $(COMPILE) -Werror
 
 bench:
 	@deploy/deps.sh build bench

@@ -11,13 +11,15 @@ for group in "$@"; do
     case $group in
     build)
         wanted+=(gcc libc6-dev pkg-config libmicrohttpd-dev libwebsockets-dev libjansson-dev libepoxy-dev libxxhash-dev
-            libegl1 libopengl0 libegl-mesa0 libgl1-mesa-dri)
+            libegl1 libopengl0 libegl-mesa0 libgl1-mesa-dri ca-certificates)
         want_program npm npm
-        command -v npm >/dev/null || wanted+=(ca-certificates)
         ;;
     test)
         wanted+=(libcmocka-dev python3-pytest python3-numpy python3-aiohttp python3-jsonschema curl)
-        command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || want_program chromium chromium
+        # Ubuntu's package has another name, and installs the snap.
+        browser=chromium
+        if grep -qsx 'ID=ubuntu' /etc/os-release; then browser=chromium-browser; fi
+        [[ ${CHROMIUM:-} ]] || want_program "$browser" "$browser"
         ;;
     bench) wanted+=(python3-numpy python3-aiohttp) ;;
     lint) wanted+=(libcmocka-dev clang-format clang-tidy shellcheck) ;;

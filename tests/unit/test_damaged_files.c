@@ -1,0 +1,69 @@
+/* Every prefix and many one-byte changes of good files. Each is read from a block of its exact size, so that a
+ * sanitizer sees any read past it. */
+#include "base/assets.h"
+#include "formats/npy.h"
+#include "unit.h"
+
+static const char replacements[] = {'\0', '"', '\\', '{', '}', '(', ')', '*', '#', '9', '\r', '\xff'};
+
+/* Calls `read` on each damaged copy, and gives the number that it accepted. */
+static size_t damage(const char *file, size_t size, bool (*read)(const char *file, size_t size),
+                     size_t *prefixes_accepted) {
+    size_t accepted = 0;
+    for (size_t at = 0; at < size; at++) {
+        AUTO_FREE char *prefix = memcpy(memory_new(at), file, at);
+        AUTO_FREE char *changed = memcpy(memory_new(size), file, size);
+        *prefixes_accepted += read(prefix, at);
+        for (size_t r = at % 3; r < sizeof replacements; r += 3) {
+            changed[at] = replacements[r];
+            accepted += read(changed, size);
+        }
+    }
+    return accepted;
+}
+
+static bool read_model(const char *file, size_t size) {
+    AUTO_MODEL model *m = NULL;
+    json_auto_t *f = model_parse(file, size, &m);
+    if (!f) return true;
+    assert_int_equal(fault_code_of(f), FAULT_bad_model);
+    assert_in_range(json_whole_at(json_array_get(json_object_get(f, "diagnostics"), 0), "line"), 1, 80);
+    return false;
+}
+
+static void a_damaged_model_is_read_or_refused_with_a_line(void **state) {
+    const asset *file = assets_find("kernels/models/", "boids.glsl");
+    size_t prefixes = 0;
+    assert_true(read_model(file->data, file->size));
+    assert_in_range(damage(file->data, file->size, read_model, &prefixes), 1, 3 * file->size);
+}
+
+static const model_item field = {.name = "position", .type = {"vec3", SCALAR_FLOAT, 3, 0}};
+static const float values[] = {1, 2, 3, -4, 5.5F, 1e30F};
+
+static bool read_array(const char *file, size_t size) {
+    AUTO_FREE void *converted = NULL;
+    const void *read;
+    json_auto_t *f = npy_read(file, size, &field, 2, &read, &converted);
+    if (f) assert_int_equal(fault_code_of(f), FAULT_bad_array);
+    return !f;
+}
+
+static void an_array_that_is_cut_short_is_always_refused(void **state) {
+    AUTO_BLOB blob *file = NULL;
+    size_t prefixes = 0;
+    assert_no_fault(blob_create(&file));
+    assert_no_fault(npy_write(file, &field, 2, values));
+    assert_no_fault(blob_map(file));
+    assert_true(read_array(file->data, file->size));
+    damage(file->data, file->size, read_array, &prefixes);
+    assert_int_equal(prefixes, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_damaged_model_is_read_or_refused_with_a_line),
+        cmocka_unit_test(an_array_that_is_cut_short_is_always_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
