@@ -1,5 +1,6 @@
 #include "engine/generate.h"
 
+#include "engine/loops.h"
 #include "model/params.h"
 
 #include <ctype.h>
@@ -114,7 +115,7 @@ void generate_declarations(FILE *out, const model *m) {
     put_sums(out, m);
 }
 
-void generate_code(FILE *out, const model *m, bool preparing) {
+void generate_code(FILE *out, const model *m, bool preparing, bool software) {
     const struct {
         const char *signature, *call;
     } hooks[HOOK_COUNT] = {
@@ -128,7 +129,9 @@ void generate_code(FILE *out, const model *m, bool preparing) {
     /* In prepare, the records still hold an earlier piece's values, which must not leak into the result. */
     if (m->per_step.count)
         fprintf(out, "#define per_step %s\n", preparing ? "shoal_no_values()" : "shoal_records[shoal_record].values");
-    fprintf(out, "#line 1\n%s", m->code);
+    fputs("#line 1\n", out);
+    if (software) loops_write_guarded(out, m->code);
+    else fputs(m->code, out);
     /* A call that doesn't fit the user's function is reported on that function's line. */
     for (int i = 0; i < HOOK_COUNT; i++) {
         if (m->hook_lines[i]) fprintf(out, "#line %d\n", m->hook_lines[i]);

@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/param.h>
 
 static const char blank[] = " \t\r\n", library_folder[] = "kernels/lib/";
 
@@ -129,11 +130,19 @@ int source_key_line(const source_header *header, const char *path) {
     return header->line + line_of(header->text, found) - 1;
 }
 
-static bool in_word(char c) { return isalnum((unsigned char)c) || c == '_'; }
+size_t source_word_length(const char *text) {
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_') length++;
+    return length;
+}
+
+bool source_is_word(const char *text, const char *word) {
+    return source_word_length(text) == strlen(word) && strncmp(text, word, strlen(word)) == 0;
+}
 
 const char *source_find_word(const char *text, const char *word) {
-    for (const char *at = text; (at = strstr(at, word)); at++)
-        if ((at == text || !in_word(at[-1])) && !in_word(at[strlen(word)])) return at;
+    for (; *text; text += MAX(source_word_length(text), 1))
+        if (source_is_word(text, word)) return text;
     return NULL;
 }
 

@@ -18,5 +18,8 @@ int source_key_line(const source_header *header, const char *path);
 /* The line of `void name(`, or 0. `writes` tells whether it has an inout parameter. */
 int source_function_line(const char *code, const char *name, bool *writes);
 int source_last_line(const char *code);
+/* The length of the identifier or number at the start of `text`, and whether it is `word`. */
+size_t source_word_length(const char *text);
+bool source_is_word(const char *text, const char *word);
 /* The next use of an identifier, or NULL. */
 const char *source_find_word(const char *text, const char *word);

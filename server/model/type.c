@@ -1,5 +1,7 @@
 #include "model/type.h"
 
+#include "model/source.h"
+
 #include <ctype.h>
 #include <float.h>
 #include <stdlib.h>
@@ -81,11 +83,8 @@ static bool reserved_family(const char *name) {
 }
 
 fault *type_check_identifier(const char *name, const char *path) {
-    size_t length = 0;
-    while (isalpha((unsigned char)name[length]) || name[length] == '_' ||
-           (length && isdigit((unsigned char)name[length])))
-        length++;
-    if (length < 1 || length > MAX_IDENTIFIER || name[length])
+    size_t length = source_word_length(name);
+    if (length < 1 || length > MAX_IDENTIFIER || name[length] || isdigit((unsigned char)*name))
         return check_fault(path, "needs a name of 1 to %d ASCII letters, digits or '_' that starts with no digit",
                            MAX_IDENTIFIER);
     AUTO_FREE char *word = memory_format(" %s ", name);

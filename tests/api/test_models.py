@@ -235,3 +235,10 @@ def test_everyday_names_dont_clash_with_the_engines(create):
     session = create(source=model_source(code, **header))
     session.step()
     assert np.all(session.field("count") == 7 * len(names) * 2)
+
+
+def test_loops_of_every_shape_keep_each_particles_values(create):
+    session = create("loop_shapes.glsl")
+    session.step()
+    expected = np.maximum(np.arange(64) % 8 + 1, 5)
+    assert np.array_equal(np.hstack(list(session.fields().values())), np.tile(expected[:, None], 7))
