@@ -7,7 +7,8 @@ layout(std430, binding = SHOAL_TILES) coherent buffer ShoalTiles { uvec2 tiles[]
 const uint QUADS = SHOAL_TILE / SHOAL_GROUP / 4, SIDE = 16u;
 
 // A tally is a number of particles, and the bits of a float: the ordered pairs of them that share a cell.
-shared uvec2 lanes[SHOAL_GROUP], rows[SIDE];
+// The spare column keeps the lanes that scan the rows out of one another's memory banks.
+shared uvec2 lanes[SIDE][SIDE + 1u], rows[SIDE];
 shared bool finishes;
 
 uvec2 plus(uvec2 a, uvec2 b) { return uvec2(a.x + b.x, floatBitsToUint(uintBitsToFloat(a.y) + uintBitsToFloat(b.y))); }
@@ -15,13 +16,13 @@ uvec2 plus(uvec2 a, uvec2 b) { return uvec2(a.x + b.x, floatBitsToUint(uintBitsT
 // The particles of the lanes before this one, and the tally of all lanes.
 uint scan_group(uvec2 own, out uvec2 total) {
     uint lane = gl_LocalInvocationID.x, before = 0u;
-    lanes[lane] = own;
+    lanes[lane / SIDE][lane % SIDE] = own;
     barrier();
     if (lane < SIDE) {
         uvec2 row = uvec2(0);
-        for (uint i = lane * SIDE; i < (lane + 1u) * SIDE; i++) {
-            uvec2 tally = lanes[i];
-            lanes[i].x = row.x;
+        for (uint i = 0u; i < SIDE; i++) {
+            uvec2 tally = lanes[lane][i];
+            lanes[lane][i].x = row.x;
             row = plus(row, tally);
         }
         rows[lane] = row;
@@ -32,7 +33,7 @@ uint scan_group(uvec2 own, out uvec2 total) {
         if (i == lane / SIDE) before = total.x;
         total = plus(total, rows[i]);
     }
-    return before + lanes[lane].x;
+    return before + lanes[lane / SIDE][lane % SIDE].x;
 }
 
 void scan_tiles(uint tile_count) {
@@ -65,18 +66,17 @@ void main() {
         own = plus(own, uvec2(cell, floatBitsToUint(float(cell) * (float(cell) - 1.0))));
     }
     uint at = scan_group(own, total);
-    for (uint q = 0u; q < QUADS; q++) {
-        uvec4 c = mine[q];
-        starts[shoal_thread * QUADS + q] = at + uvec4(0u, c.x, c.x + c.y, c.x + c.y + c.z);
-        at += c.x + c.y + c.z + c.w;
-    }
-
     uint tile_count = shoal_threads / SHOAL_GROUP;
     if (gl_LocalInvocationID.x == 0u) {
         tiles[shoal_thread / SHOAL_GROUP] = total;
         memoryBarrierBuffer();
         finishes = atomicAdd(shoal_control.tiles_done, 1u) == tile_count - 1u;
         memoryBarrierBuffer();
+    }
+    for (uint q = 0u; q < QUADS; q++) {
+        uvec4 c = mine[q];
+        starts[shoal_thread * QUADS + q] = at + uvec4(0u, c.x, c.x + c.y, c.x + c.y + c.z);
+        at += c.x + c.y + c.z + c.w;
     }
     barrier();
     if (finishes) scan_tiles(tile_count);

@@ -4,6 +4,6 @@ layout(std430, binding = SHOAL_SCRATCH) restrict readonly buffer ShoalList { uin
 void main() {
     uint slot = shoal_thread;
     if (slot >= shoal_threads) return;
-    uint id = SHOAL_NEIGHBOURS != 0 ? shoal_target4[slot].w : slot;
+    uint id = shoal_id(slot, shoal_load(slot));
     for (uint c = 0u; c < shoal_args.y; c++) shoal_store_word(slot, shoal_args.x + c, list[id * shoal_args.y + c]);
 }

@@ -5,12 +5,12 @@
 #define SHOAL_HAS_PAIR ((SHOAL_WORDS & 2) != 0)
 #define SHOAL_HAS_SINGLE ((SHOAL_WORDS & 1) != 0)
 
-layout(std430, binding = SHOAL_SOURCE) restrict readonly buffer ShoalSource4 { uvec4 shoal_source4[]; };
-layout(std430, binding = SHOAL_SOURCE + 1) restrict readonly buffer ShoalSource2 { uvec2 shoal_source2[]; };
-layout(std430, binding = SHOAL_SOURCE + 2) restrict readonly buffer ShoalSource1 { uint shoal_source1[]; };
-layout(std430, binding = SHOAL_TARGET) restrict buffer ShoalTarget4 { uvec4 shoal_target4[]; };
-layout(std430, binding = SHOAL_TARGET + 1) restrict buffer ShoalTarget2 { uvec2 shoal_target2[]; };
-layout(std430, binding = SHOAL_TARGET + 2) restrict buffer ShoalTarget1 { uint shoal_target1[]; };
+layout(std430, binding = SHOAL_SOURCE) readonly buffer ShoalSource4 { uvec4 shoal_source4[]; };
+layout(std430, binding = SHOAL_SOURCE + 1) readonly buffer ShoalSource2 { uvec2 shoal_source2[]; };
+layout(std430, binding = SHOAL_SOURCE + 2) readonly buffer ShoalSource1 { uint shoal_source1[]; };
+layout(std430, binding = SHOAL_TARGET) writeonly buffer ShoalTarget4 { uvec4 shoal_target4[]; };
+layout(std430, binding = SHOAL_TARGET + 1) writeonly buffer ShoalTarget2 { uvec2 shoal_target2[]; };
+layout(std430, binding = SHOAL_TARGET + 2) writeonly buffer ShoalTarget1 { uint shoal_target1[]; };
 
 struct ShoalWords {
     uint at[SHOAL_WORDS];
@@ -63,7 +63,7 @@ vec3 shoal_position(ShoalWords w) { return uintBitsToFloat(uvec3(w.at[0], w.at[1
 
 // Only the neighbour search moves particles, so without it a particle's slot is its id.
 #if SHOAL_NEIGHBOURS
-uint shoal_id(uint slot, ShoalWords w) { return w.at[3]; }
+uint shoal_id(uint slot, ShoalWords w) { return w.at[SHOAL_WORDS - 1]; }
 #else
 uint shoal_id(uint slot, ShoalWords w) { return slot; }
 #endif

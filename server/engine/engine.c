@@ -47,11 +47,11 @@ void engine_configure(engine *e, json_t *settings) {
     upload_run(e);
 }
 
-/* Runs one pass over the particles, with the given side as its source, and waits for it. */
-static fault *run_alone(engine *e, kernel_id kernel, int source) {
+/* Runs one pass over the state, in place, and waits for it. */
+static fault *run_alone(engine *e, kernel_id kernel) {
     piece *p;
     TRY(piece_begin(e, 0, &p));
-    storage_bind(e, source);
+    storage_bind(e, e->side, e->side);
     TRY(piece_pass(e, kernel, e->run.count, 0, (kernel_args){0}));
     return piece_finish(e, p, NULL);
 }
@@ -61,10 +61,10 @@ fault *engine_reset(engine *e) {
     e->run.origin_step = e->run.origin_time = 0;
     e->binned = e->sorted = false;
     upload_run(e);
-    return run_alone(e, KERNEL_INIT, !e->side);
+    return run_alone(e, KERNEL_INIT);
 }
 
-fault *engine_verify(engine *e) { return run_alone(e, KERNEL_CHECK, e->side); }
+fault *engine_verify(engine *e) { return run_alone(e, KERNEL_CHECK); }
 
 uint64_t engine_step(const engine *e) { return e->step; }
 

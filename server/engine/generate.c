@@ -40,7 +40,7 @@ void generate_particle(FILE *out, const model *m) {
                     field->offset + c);
     }
     fprintf(out, "return p;\n}\nShoalWords shoal_pack(Particle p) {\nShoalWords w;\n%s",
-            m->neighbours ? "w.at[3] = p.id;\n" : "");
+            m->neighbours ? "w.at[SHOAL_WORDS - 1] = p.id;\n" : "");
     EACH(field, m->fields) {
         for (int c = 0; c < field->type.components; c++)
             fprintf(out, "w.at[%d] = %s(p.%s%s);\n", field->offset + c, to_word[field->type.scalar], field->name,

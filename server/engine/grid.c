@@ -19,7 +19,7 @@ fault *grid_sort(engine *e, uint32_t offset) {
         uint32_t count = e->run.count, tiles = (e->run.bucket_mask + 1) / SHOAL_TILE;
         kernel_args none = {0}, budget = {0};
         memcpy(&budget.x, &e->max_pairs, sizeof budget.x);
-        storage_bind(e, e->side);
+        storage_bind(e, e->side, !e->side);
         if (!e->binned) {
             gl_clear(e->counts);
             TRY(piece_pass(e, KERNEL_BIN, count, offset, none));
@@ -30,6 +30,6 @@ fault *grid_sort(engine *e, uint32_t offset) {
         e->binned = false;
         e->sorted = true;
     }
-    storage_bind(e, !e->side);
+    storage_bind(e, !e->side, e->side);
     return NULL;
 }

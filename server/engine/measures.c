@@ -10,7 +10,7 @@ fault *measures_run(engine *e) {
     for (int i = 0; i < measures->count; i++) args.x |= (uint32_t)measures->at[i].reduce << 2 * i;
     /* The sorted order also makes the rounding of sums depend on the state alone. */
     if (e->model->neighbours) TRY(grid_sort(e, 0));
-    else storage_bind(e, e->side);
+    else storage_bind(e, e->side, !e->side);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, SHOAL_SCRATCH, e->partials);
     TRY(piece_pass(e, KERNEL_MEASURE, e->run.count, 0, args));
     return piece_pass(e, KERNEL_FOLD, (uint32_t)measures->count * kernel_group(KERNEL_FOLD), 0, args);

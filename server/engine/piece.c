@@ -83,7 +83,7 @@ fault *engine_submit(engine *e, uint64_t limit) {
             e->binned = true;
             e->sorted = false;
         } else {
-            storage_bind(e, e->side);
+            storage_bind(e, e->side, !e->side);
             e->side = !e->side;
         }
         TRY(piece_pass(e, KERNEL_STEP, e->run.count, offset, (kernel_args){.x = offset, .y = end}));

@@ -70,8 +70,8 @@ struct engine {
 /* storage.c */
 fault *storage_create(engine *e, uint64_t count);
 size_t storage_state_bytes(const engine *e);
-/* Binds one side as what passes read, and the other as what they write. */
-void storage_bind(const engine *e, int source);
+/* Binds the side that passes read, and the one that they write. */
+void storage_bind(const engine *e, int source, int target);
 
 /* piece.c */
 /* Starts a piece with the records of `steps` steps. Passes join it until piece_end. */

@@ -87,7 +87,7 @@ fault *storage_create(engine *e, uint64_t count) {
 
 size_t storage_state_bytes(const engine *e) { return 4 * (size_t)e->model->words * e->run.capacity; }
 
-void storage_bind(const engine *e, int source) {
+void storage_bind(const engine *e, int source, int target) {
     GLuint buffers[6];
     GLintptr offsets[6];
     GLsizeiptr sizes[6];
@@ -96,7 +96,7 @@ void storage_bind(const engine *e, int source) {
     for (int plane = 0; plane < 3; plane++) {
         GLsizeiptr size = 4 * (GLsizeiptr)plane_words[plane] * e->run.capacity;
         for (int i = plane; i < 6; i += 3) {
-            buffers[i] = e->states[i < 3 ? source : !source];
+            buffers[i] = e->states[i < 3 ? source : target];
             /* A plane that the model lacks is never touched, but its binding must be valid. */
             offsets[i] = size ? offset : 0;
             sizes[i] = size ? size : 16;

@@ -8,7 +8,7 @@ static size_t list_bytes(const model_item *field, size_t rows) { return 4 * (siz
 /* Runs gather or scatter on one field. The list of `bytes` is at the start of the spare side. */
 static fault *run_list_pass(engine *e, kernel_id kernel, const model_item *field, size_t bytes, uint32_t run) {
     e->sorted = false;
-    storage_bind(e, kernel == KERNEL_GATHER ? e->side : !e->side);
+    storage_bind(e, e->side, e->side);
     glBindBufferRange(GL_SHADER_STORAGE_BUFFER, SHOAL_SCRATCH, e->states[!e->side], 0, (GLsizeiptr)bytes);
     TRY(piece_pass(e, kernel, e->run.count, 0,
                    (kernel_args){(uint32_t)field->offset, (uint32_t)field->type.components, run}));

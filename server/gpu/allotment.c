@@ -24,7 +24,8 @@ bool allotment_allows(const char *visible, int ordinal, const char *uuid) {
 fault *allotment_choose(json_t *devices, const char *choice, json_t **device) {
     if (!json_array_size(devices))
         return fault_new(FAULT_internal,
-                         "no device offers OpenGL 4.5 through EGL; install a GPU driver with EGL, or Mesa");
+                         "no device offers OpenGL 4.5 through EGL; install a GPU driver with EGL, or Mesa, "
+                         "and see that CUDA_VISIBLE_DEVICES doesn't hide the GPU");
     json_auto_t *known = json_object();
     size_t i;
     json_t *candidate;

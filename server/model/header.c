@@ -131,14 +131,16 @@ static fault *lay_out_fields(model *m) {
     const model_item *position = model_find(&m->fields, "position");
     if (!position || strcmp(position->type.glsl, "vec3") != 0)
         return check_fault("fields.position", "is required, as a vec3");
-    m->words = 3 + m->neighbours;
+    m->words = 3;
     for (model_item *field = m->fields.at; field < m->fields.at + m->fields.count; field++) {
         if (field == position) continue;
         field->offset = m->words;
         m->words += field->type.components;
     }
-    if (m->words - m->neighbours <= MODEL_MAX_COMPONENTS) return NULL;
-    return check_fault("fields", "may have at most %d components in all", MODEL_MAX_COMPONENTS);
+    if (m->words > MODEL_MAX_COMPONENTS)
+        return check_fault("fields", "may have at most %d components in all", MODEL_MAX_COMPONENTS);
+    m->words += m->neighbours;
+    return NULL;
 }
 
 static fault *read_view(model *m) {

@@ -42,8 +42,8 @@ typedef struct {
     model_items fields, params, per_step, sums, measures;
     int hook_lines[HOOK_COUNT]; /* 0 for a function that the model doesn't need. */
     bool neighbours;
-    json_t *radius; /* A number or a parameter's name. */
-    int words;      /* Of 32 bits, a particle: position, then the id if there are neighbours, then the other fields. */
+    json_t *radius;   /* A number or a parameter's name. */
+    int words;        /* Of 32 bits, a particle: position, the other fields, then the id if there are neighbours. */
     int params_bytes; /* Of the uniform block. */
 } model;
 
