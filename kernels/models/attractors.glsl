@@ -54,9 +54,9 @@ void update(inout Particle p) {
     p.position += p.velocity * sim.dt;
     p.life -= params.decay * sim.dt;
     // Four at a time, which is faster. The places past the last attractor have no mass.
-    // A loop of fixed length is faster, and the places past the last attractor have no mass.
-    for (int i = 0; i < 4; i++) pull(p, per_step.attractor[i]);
+    // The usual four get a loop of fixed length, which is faster. The places past the last attractor have no mass.
     for (int i = 4; i < per_step.n; i++) pull(p, per_step.attractor[i]);
+    for (int i = 0; i < 4; i++) pull(p, per_step.attractor[i]);
     if (p.life <= 0.0 || dot(p.position, p.position) > per_step.limit) {
         p.position *= -0.01;
         p.velocity *= 0.01;
