@@ -26,7 +26,7 @@ HANDSHAKE = {
     "Sec-WebSocket-Version": "13",
     "Sec-WebSocket-Key": "c2hvYWwgdGVzdCBub25jZQ==",
 }
-DTYPES = {"f32": "<f4", "i32": "<i4", "u32": "<u4"}
+DTYPES = {"f32": "<f4", "i32": "<i4", "u32": "<u4", "u8": "u1"}
 ESCAPE = np.dtype([("index", "<u4"), ("position", "<f4", 3)])
 
 
@@ -55,10 +55,15 @@ class Frame:
         positions[self.escapes()["index"]] = self.escapes()["position"]
         return positions
 
+    def entry(self, name: str) -> dict[str, Any]:
+        return next(entry for entry in self.header["fields"] if entry["name"] == name)
+
     def field(self, name: str) -> np.ndarray:
         """In the shape that a download has."""
-        entry = next(entry for entry in self.header["fields"] if entry["name"] == name)
+        entry = self.entry(name)
         values = self.values(DTYPES[entry["type"]], entry["components"], entry["offset"])
+        if entry["type"] == "u8":
+            values = np.array(entry["origin"], float) + np.array(entry["scale"], float) * values
         return values[:, 0] if entry["components"] == 1 else values
 
 

@@ -11,6 +11,7 @@ static const check_rule rules[] = {
     {"window", CHECK_WHOLE, .min = 1, .max = 64},
     {"max_points", CHECK_WHOLE, .min = 1, .max = JSON_MAX_WHOLE},
     {"fields", .kind = CHECK_STRING},
+    {"field_bits", CHECK_STRING, .choices = "8 32"},
     {"token", .kind = CHECK_ANY},
     {0},
 };
@@ -30,7 +31,7 @@ static fault *list_fields(const model *m, const char *list, json_t *names) {
 }
 
 fault *options_parse(const session *s, json_t *query, stream_options *options) {
-    json_auto_t *given = json_pack("{sssiss}", "format", "f32", "fps", 60, "fields", "");
+    json_auto_t *given = json_pack("{sssissss}", "format", "f32", "fps", 60, "fields", "", "field_bits", "32");
     json_object_update(given, query);
     for (const check_rule *rule = rules; rule->key; rule++) {
         const char *text = json_string_at(given, rule->key);
@@ -41,9 +42,12 @@ fault *options_parse(const session *s, json_t *query, stream_options *options) {
     json_auto_t *fields = json_array();
     TRY(list_fields(s->source.model, json_string_at(given, "fields"), fields));
     uint64_t count = json_whole_at(s->settings, "count"), most = json_whole_at(given, "max_points");
+    /* Without fields the bits make no difference, and viewers that differ only in them can share frames. */
+    bool coarse = json_array_size(fields) && json_string_is(json_object_get(given, "field_bits"), "8");
     *options = (stream_options){
-        .form = json_pack("{sOsIsO}", "format", json_object_get(given, "format"), "run",
-                          (json_int_t)(most ? howmany(count, most) : 1), "fields", fields),
+        .form =
+            json_pack("{sOsIsOsi}", "format", json_object_get(given, "format"), "run",
+                      (json_int_t)(most ? howmany(count, most) : 1), "fields", fields, "field_bits", coarse ? 8 : 32),
         .fps = json_number_at(given, "fps"),
         .window = json_whole_at(given, "window"),
     };

@@ -1,5 +1,6 @@
 #include "worker/commands.h"
 
+#include "formats/fields.h"
 #include "formats/npy.h"
 #include "formats/points.h"
 #include "worker/change.h"
@@ -74,7 +75,6 @@ static fault *download(runner *r, command *c) {
 }
 
 static fault *frame(runner *r, command *c) {
-    static const char *const type_names[] = {[SCALAR_FLOAT] = "f32", [SCALAR_INT] = "i32", [SCALAR_UINT] = "u32"};
     json_t *names = json_object_get(c->request, "fields");
     const char *format = json_string_at(c->request, "format");
     const model_item *fields[1 + MODEL_MAX_FIELDS] = {model_find(&r->model->fields, "position")};
@@ -96,12 +96,10 @@ static fault *frame(runner *r, command *c) {
     TRY(points_write(out, format, data, count, header));
     const char *values = (const char *)data + 12 * count;
     for (size_t i = 1; i <= extra; i++) {
-        type t = fields[i]->type;
-        json_array_append_new(listed, json_pack("{sssssisI}", "name", fields[i]->name, "type", type_names[t.scalar],
-                                                "components", t.components, "offset", (json_int_t)(out->size - start)));
-        size_t bytes = 4 * count * (size_t)t.components;
-        TRY(blob_append(out, values, bytes));
-        values += bytes;
+        json_t *entry = json_pack("{sssI}", "name", fields[i]->name, "offset", (json_int_t)(out->size - start));
+        json_array_append_new(listed, entry);
+        TRY(fields_write(out, fields[i]->type, (int)json_whole_at(c->request, "field_bits"), values, count, entry));
+        values += 4 * count * (size_t)fields[i]->type.components;
     }
     json_object_set_new(c->result, "size", json_integer((json_int_t)(out->size - start)));
     return NULL;

@@ -174,6 +174,8 @@ def test_a_client_far_behind_on_changes_still_learns_the_last_values(create):
         ({"window": 65}, "bad_value", {"field": "window", "min": 1, "max": 64}),
         ({"window": "2x"}, "bad_value", {"field": "window"}),
         ({"max_points": 0}, "bad_value", {"field": "max_points"}),
+        ({"field_bits": 16}, "bad_value", {"field": "field_bits"}),
+        ({"field_bits": ""}, "bad_value", {"field": "field_bits"}),
         ({"fields": "pair,tiks"}, "no_field", {"suggestion": "ticks"}),
         ({"fromat": "u16"}, "unknown_key", {"suggestion": "format"}),
     ],

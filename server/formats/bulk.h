@@ -1,0 +1,14 @@
+/* Finds where most of a list of floats lie, so that outliers don't cost the rest their precision. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    double low, high;             /* Around a sample less its outliers, with a margin for what the sample missed. */
+    double low_fence, high_fence; /* An outlier lies beyond these. */
+} bulk;
+
+/* Of `count` values, at least one, that lie `stride` floats apart. Those that aren't finite count as 0. */
+bulk bulk_fit(const float *values, size_t count, size_t stride);
+/* For values of which nearly all are `usual`: fits that and the bulk of the others, however few they are. */
+bulk bulk_fit_exceptions(const float *values, size_t count, size_t stride, float usual);
