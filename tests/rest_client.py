@@ -114,6 +114,17 @@ class Session:
     def field(self, name: str) -> np.ndarray:
         return self.request("GET", f"/fields/{name}.npy").array()
 
+    def download_into(self, name: str, buffer: bytearray) -> None:
+        """Reads a field's NPY file, which must be exactly as long as the buffer."""
+        path = f"{self.path}/fields/{name}.npy"
+        with closing(self.client.connect()) as connection:
+            connection.request("GET", path, headers=self.client.headers)
+            response = connection.getresponse()
+            if response.status != 200:
+                self.client.read_reply("GET", path, response)
+            if response.length != len(buffer) or response.readinto(buffer) != len(buffer):
+                raise ValueError(f"{path} didn't give {len(buffer)} bytes")
+
     def fields(self) -> dict[str, np.ndarray]:
         return {name: self.field(name) for name in self.get("/model")["header"]["fields"]}
 

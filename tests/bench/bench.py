@@ -34,6 +34,7 @@ class Row:
 def rows(bench: Bench) -> list[Row]:
     tiny, small, million, large = (bench.size(1 << bits) for bits in (14, 16, 20, 24))
     step = "ms/step"
+    as_viewer = {"format": "u16", "fields": "direction", "field_bits": 8}
     return [
         Row("boids 2^14", step, lambda: bench.boids(cube(tiny)), 0.177, "<=0.035"),
         Row("boids 2^20", step, lambda: bench.boids(cube(million)), 1.188, "<=0.235"),
@@ -49,13 +50,14 @@ def rows(bench: Bench) -> list[Row]:
         Row("boids in two far clouds", step, lambda: bench.boids(two_clouds(million)), target="<=0.235"),
         Row("uploaded flock 2^20", step, lambda: bench.uploaded_model(cube(million)), target="<=0.235"),
         Row("attractors 2^24 fused", step, lambda: bench.attractors(large), 0.360, "<=0.045"),
-        Row("stream 2^20 as u16", "frames/s", lambda: bench.streaming(million, "u16"), target="60"),
-        Row("stream 2^20 as f32", "frames/s", lambda: bench.streaming(million, "f32")),
+        Row("stream 2^20 as u16", "frames/s", lambda: bench.streaming(million, format="u16"), target="60"),
+        Row("stream 2^20 as f32", "frames/s", lambda: bench.streaming(million, format="f32")),
+        Row("stream 2^20 as the viewer does", "frames/s", lambda: bench.streaming(million, **as_viewer), target="60"),
         Row("PATCH to frame (p99)", "ms", lambda: bench.patch_latency(small), target="<35"),
         Row("step rate with 100 viewers", "%", lambda: bench.crowd(small), target=">=90"),
         Row("create to first frame", "ms", lambda: bench.first_frame(tiny), target="<300"),
-        Row("download 2^24 positions", "GB/s", lambda: bench.transfer(large, "GET"), target=">=1"),
-        Row("upload 2^24 positions", "GB/s", lambda: bench.transfer(large, "PUT")),
+        Row("download 2^24 positions", "GB/s", lambda: bench.download(large), target=">=1"),
+        Row("upload 2^24 positions", "GB/s", lambda: bench.upload(large)),
         Row("GPU memory 2^20", "B/boid", lambda: bench.memory(million), target="<200"),
         Row("GPU memory 2^24", "B/boid", lambda: bench.memory(large), target="<200"),
     ]

@@ -130,8 +130,8 @@ class Bench:
         with self.client.create("bench", "attractors", count=count) as session:
             return self._time_from_start(session, 2000)
 
-    def streaming(self, count: int, stream_format: str) -> Result:
-        with self._flock(cube(count)) as session, Stream(session, format=stream_format) as stream:
+    def streaming(self, count: int, **options: Any) -> Result:
+        with self._flock(cube(count)) as session, Stream(session, **options) as stream:
             session.patch(paused=False, rate=60)
             for _ in range(WARM_UP):
                 first = last = stream.frame().header
@@ -190,12 +190,19 @@ class Bench:
                 times.append((time.perf_counter() - start) * 1e3)
         return Result(median(times[1:]), {"count": count, "first_time": times[0]})
 
-    def transfer(self, count: int, method: str) -> Result:
+    def download(self, count: int) -> Result:
+        """Into one buffer, so that the time is the daemon's and not that of Python's allocator."""
+        with self.client.create("bench", "attractors", count=count) as session:
+            session.step()
+            buffer = bytearray(session.request("GET", "/fields/position.npy").body)
+            times = [seconds(session.download_into, "position", buffer) for _ in range(REPEATS)]
+        return Result(len(buffer) / median(times) / 1e9, {"count": count})
+
+    def upload(self, count: int) -> Result:
         file = to_npy(cube(count))
         with self.client.create("bench", "attractors", count=count) as session:
             session.step()
-            body = file if method == "PUT" else None
-            times = [seconds(session.request, method, "/fields/position.npy", body) for _ in range(REPEATS)]
+            times = [seconds(session.request, "PUT", "/fields/position.npy", file) for _ in range(REPEATS)]
         return Result(len(file) / median(times) / 1e9, {"count": count})
 
     def memory(self, count: int) -> Result:
