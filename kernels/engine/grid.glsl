@@ -31,7 +31,8 @@ struct ShoalPlace {
 
 ShoalPlace shoal_locate(vec3 position) {
     ivec2 x = shoal_locate_axis(position.x), y = shoal_locate_axis(position.y), z = shoal_locate_axis(position.z);
-    return ShoalPlace(4u * uint(x.x) + shoal_run.stride_y * uint(y.x) + shoal_run.stride_z * uint(z.x), ivec3(x.y, y.y, z.y));
+    uint cell = 4u * uint(x.x) + shoal_run.stride_y * uint(y.x) + shoal_run.stride_z * uint(z.x);
+    return ShoalPlace(cell, ivec3(x.y, y.y, z.y));
 }
 
 void shoal_bin(uint slot, ShoalWords w) {

@@ -1,9 +1,12 @@
 // Evaluates the measures, and reduces them within each group.
 shared vec4 shoal_lanes[SHOAL_GROUP];
 
-vec4 shoal_widen(vec2 v) { return vec4(v, 0, 0); }
-vec4 shoal_widen(vec3 v) { return vec4(v, 0); }
-vec4 shoal_widen(vec4 v) { return v; }
+// The compiler names these when an expression has the wrong type.
+vec4 shoal_measure_without_length(float v) { return vec4(v); }
+vec4 shoal_measure_without_length(bool v) { return vec4(v); }
+vec4 shoal_measure_with_length(vec2 v) { return vec4(v, 0, 0); }
+vec4 shoal_measure_with_length(vec3 v) { return vec4(v, 0); }
+vec4 shoal_measure_with_length(vec4 v) { return v; }
 
 // Generated from the header's expressions.
 void shoal_measure(Particle p, Sums s, out vec4 values[SHOAL_MEASURES]);

@@ -9,7 +9,8 @@ void main() {
     uint first = shoal_start(bin.x), end = shoal_start(bin.x + 1u), slot = first;
     for (uint i = first; i < end; i += 4u) {
         uvec4 at = i + uvec4(0, 1, 2, 3);
-        uvec4 lower = uvec4(lessThan(uvec4(ids[at.x], ids[at.y], ids[at.z], ids[at.w]), uvec4(bin.y))) & uvec4(lessThan(at, uvec4(end)));
+        uvec4 others = uvec4(ids[at.x], ids[at.y], ids[at.z], ids[at.w]);
+        uvec4 lower = uvec4(lessThan(others, uvec4(bin.y))) & uvec4(lessThan(at, uvec4(end)));
         slot += lower.x + lower.y + lower.z + lower.w;
     }
     shoal_store(slot, w);

@@ -2,8 +2,8 @@
 // It alternates two phases. The first tests distances in the nine rows of cells around the particle, and notes the hits
 // as bit masks. The second calls the model for each hit, so that no lane sits through the model's code for a miss.
 //
-// The loops count by shifting a bit out. NVIDIA's compiler unrolls a loop that it can count, and lanes of unequal length
-// then run the unrolled body and each of its remainders in turn.
+// The loops count by shifting a bit out. NVIDIA's compiler unrolls a loop that it can count, and lanes of unequal
+// length then run the unrolled body and each of its remainders in turn.
 layout(std430, binding = SHOAL_CANDIDATES) restrict readonly buffer ShoalCandidates { vec4 shoal_candidates[]; };
 
 // A note is a slot, and a mask whose bit b stands for that slot minus b. Five take the rows in two rounds. On an H100,

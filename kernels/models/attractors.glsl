@@ -17,6 +17,7 @@
            "camera": {"eye": [110, 90, 230], "target": [0, 0, 0], "fov": 45}, "orbit": 3}
 }*/
 const double TAU = 6.283185307179586lf;
+#define INFINITY uintBitsToFloat(0x7f800000u)
 
 // The angles reach thousands of radians, so they are wrapped in double precision.
 float wrapped(double angle) { return float(angle - TAU * round(angle / TAU)); }
@@ -36,7 +37,7 @@ void init(inout Particle p) {
 
 void prepare(inout PerStep v) {
     v.n = params.points_count > 0 ? params.points_count : params.attractor_count;
-    v.limit = params.respawn_radius > 0.0 ? params.respawn_radius * params.respawn_radius : uintBitsToFloat(0x7f800000u);
+    v.limit = params.respawn_radius > 0.0 ? params.respawn_radius * params.respawn_radius : INFINITY;
     for (int i = 0; i < v.n; i++) {
         v.attractor[i] = params.points_count > 0 ? params.points[i] : wanderer(i);
         v.attractor[i].w *= sim.dt * sim.dt;

@@ -60,7 +60,7 @@ fault *fault_list(fault *f, json_t *known) {
 }
 
 fault *fault_suggest(fault *f, const char *name, json_t *known) {
-    size_t best = MAX(2, strlen(name) / 3) + 1;
+    size_t best = MIN(strlen(name) / 2, MAX(2, strlen(name) / 3)) + 1;
     const char *key, *nearest = NULL;
     json_t *unused;
     json_object_foreach(known, key, unused) {

@@ -14,10 +14,14 @@ fault *diagnostics_from_log(const char *log) {
     fault *f = NULL;
     regmatch_t match[3];
     const char *rest = log;
+    long previous = -1;
     for (int n = 0; n < MAX_DIAGNOSTICS && regexec(&pattern, rest, COUNT_OF(match), match, 0) == 0; n++) {
         long line = strtol(rest + match[1].rm_so, NULL, 10);
         AUTO_FREE char *message = memory_format("%.*s", (int)(match[2].rm_eo - match[2].rm_so), rest + match[2].rm_so);
-        f = model_diagnostic(f, line >= 1 && line < DIAGNOSTICS_ENGINE_LINE ? (int)line : 1, message);
+        /* Further errors on a line mostly follow from its first. */
+        if (line != previous)
+            f = model_diagnostic(f, line >= 1 && line < DIAGNOSTICS_ENGINE_LINE ? (int)line : 1, message);
+        previous = line;
         rest += match[0].rm_eo;
     }
     regfree(&pattern);

@@ -23,7 +23,6 @@ fault *engine_create(const engine_desc *desc, engine **e);
 
 /* Whether engine_submit may be called. */
 bool engine_has_room(const engine *e);
-bool engine_is_idle(const engine *e);
 /* Queues from one to `limit` steps. */
 fault *engine_submit(engine *e, uint64_t limit);
 /* Retires the pieces that have ended, or with `wait` all of them. A fault says why the run stopped, and leaves the

@@ -2,6 +2,7 @@
 
 #include "engine/loops.h"
 #include "model/params.h"
+#include "model/source.h"
 
 #include <ctype.h>
 
@@ -132,6 +133,8 @@ void generate_code(FILE *out, const model *m, bool preparing, bool software) {
     fputs("#line 1\n", out);
     if (software) loops_write_guarded(out, m->code);
     else fputs(m->code, out);
+    /* If a brace is still open, this is where the compiler notices. */
+    fprintf(out, "#line %d\nvoid shoal_end_of_model() {}\n", source_last_line(m->code));
     /* A call that doesn't fit the user's function is reported on that function's line. */
     for (int i = 0; i < HOOK_COUNT; i++) {
         if (m->hook_lines[i]) fprintf(out, "#line %d\n", m->hook_lines[i]);
@@ -142,10 +145,10 @@ void generate_code(FILE *out, const model *m, bool preparing, bool software) {
 void generate_measures(FILE *out, const model *m) {
     fputs("#undef p\n#undef s\nvoid shoal_measure(Particle p, Sums s, out vec4 shoal_values[SHOAL_MEASURES]) {\n", out);
     EACH(measure, m->measures) {
-        fprintf(out, "#line %d\n{ %s(", measure->line,
-                measure->length ? "vec4 shoal_value = shoal_widen" : "float shoal_value = ");
+        fprintf(out, "#line %d\nshoal_values[%d] = shoal_measure_%s_length(", measure->line,
+                (int)(measure - m->measures.at), measure->length ? "with" : "without");
         for (const char *c = measure->expression; *c; c++) fputc(isprint((unsigned char)*c) ? *c : ' ', out);
-        fprintf(out, "); shoal_values[%d] = vec4(shoal_value); }\n", (int)(measure - m->measures.at));
+        fputs(");\n", out);
     }
     fputs("}\n", out);
 }

@@ -52,7 +52,8 @@ static void assemble(FILE *out, const kernel_set *set, kernel_id kernel) {
     const model *m = set->model;
     unsigned parts = kernels[kernel].parts;
     bool searches = m->neighbours && (parts & SEARCH);
-    fprintf(out, "#version 450\n#extension GL_ARB_shader_group_vote : enable\n#line %d\n", DIAGNOSTICS_ENGINE_LINE);
+    fprintf(out, "#version 450\n#extension GL_ARB_shader_group_vote : enable\n%s#line %d\n",
+            parts & MODEL ? m->extensions : "", DIAGNOSTICS_ENGINE_LINE);
     KERNEL_CONSTANTS(DEFINE_CONSTANT)
     define(out, "GROUP", kernels[kernel].group);
     define(out, "SOFTWARE", set->limits.software);

@@ -10,8 +10,7 @@
 #define PIECE_SECONDS 0.004
 /* Fewer threads than this would leave a large GPU part idle. */
 enum { MIN_SLICE = 1 << 18 };
-/* Steps in one dispatch: enough to hide the memory traffic, few enough for their records to stay in the constant cache.
- */
+/* Steps a dispatch: enough to hide the memory traffic, few enough for their records to stay in the constant cache. */
 enum { MAX_FUSED = 24 };
 
 static uint32_t serial_offset(uint32_t serial) { return serial >> 4 & 0xfff; }
@@ -109,7 +108,7 @@ static fault *explain_halt(const engine *e, const control_block *report) {
     fault *f;
     if (report->causes & SHOAL_LOOP_CUT) {
         f = fault_new(FAULT_loop_cut,
-                      "llvmpipe cut the loops of the %s pass short at 65,535 iterations, so its result was discarded; "
+                      "llvmpipe cut the loops of the %s pass short at 65,535 iterations; "
                       "shorten the model's loops, lower the neighbour radius, or use a GPU",
                       kernel_name(serial_kernel(report->halt)));
     } else if (report->causes & SHOAL_TOO_MANY_PAIRS) {
@@ -123,8 +122,10 @@ static fault *explain_halt(const engine *e, const control_block *report) {
         for (int i = 0; i < e->model->fields.count; i++)
             if (report->bad_id[i] < report->bad_id[first]) first = i;
         const char *field = e->model->fields.at[first].name;
-        f = fault_new(FAULT_not_finite, "%s of particle %" PRIu32 " is NaN or infinite at step %" PRIu64, field,
-                      report->bad_id[first], e->step);
+        f = fault_new(FAULT_not_finite,
+                      "%s of particle %" PRIu32 " is NaN or infinite at step %" PRIu64
+                      "; to go on, reset the session or upload finite values",
+                      field, report->bad_id[first], e->step);
         fault_with(fault_with(f, "field", json_string(field)), "particle", json_integer(report->bad_id[first]));
     }
     return fault_with(f, "step", json_integer((json_int_t)e->step));
@@ -187,8 +188,6 @@ fault *piece_finish(engine *e, piece *p, const control_block **report) {
 }
 
 bool engine_has_room(const engine *e) { return e->in_flight < STATE_PIECES; }
-
-bool engine_is_idle(const engine *e) { return e->in_flight == 0; }
 
 double engine_patience(const engine *e) {
     return e->in_flight ? gl_fence_patience(&e->pieces[e->oldest].fence) : INFINITY;

@@ -26,24 +26,27 @@ static fault *place_fault(fault *cause, const source_header *header) {
     return f;
 }
 
-static fault *find_hooks(model *m, const char *code, int last_line) {
+static fault *find_hooks(model *m, const char *code) {
     const struct {
         const char *name, *parameters;
+        const char *key; /* Of the header, if the function goes with one. */
         bool needed;
     } hooks[HOOK_COUNT] = {
-        [HOOK_INIT] = {"init", "inout Particle p", true},
-        [HOOK_PREPARE] = {"prepare", "inout PerStep v", m->per_step.count > 0},
-        [HOOK_INTERACT] = {"interact", "Particle p, Particle q, inout Sums s", m->neighbours},
-        [HOOK_UPDATE] = {"update", m->neighbours ? "inout Particle p, Sums s" : "inout Particle p", true},
+        [HOOK_INIT] = {"init", "inout Particle p", NULL, true},
+        [HOOK_PREPARE] = {"prepare", "inout PerStep v", "per_step", m->per_step.count > 0},
+        [HOOK_INTERACT] = {"interact", "Particle p, Particle q, inout Sums s", "neighbours", m->neighbours},
+        [HOOK_UPDATE] = {"update", m->neighbours ? "inout Particle p, Sums s" : "inout Particle p", NULL, true},
     };
     for (int i = 0; i < HOOK_COUNT; i++) {
-        if (!hooks[i].needed) continue;
-        bool writes;
-        int line = m->hook_lines[i] = source_function_line(code, hooks[i].name, &writes);
-        if (line && writes) continue;
+        bool fits;
+        int line = source_function_line(code, hooks[i].name, hooks[i].parameters, &fits);
+        m->hook_lines[i] = hooks[i].needed ? line : 0;
+        if (fits == hooks[i].needed) continue;
         AUTO_FREE char *message =
-            memory_format("the model must define void %s(%s)", hooks[i].name, hooks[i].parameters);
-        return model_diagnostic(NULL, line ? line : last_line, message);
+            fits ? memory_format("%s is never called, because the header has no \"%s\"", hooks[i].name, hooks[i].key)
+                 : memory_format("a model %s neighbours must define void %s(%s)", m->neighbours ? "with" : "without",
+                                 hooks[i].name, hooks[i].parameters);
+        return model_diagnostic(NULL, line ? line : source_last_line(code), message);
     }
     return NULL;
 }
@@ -63,8 +66,13 @@ fault *model_parse(const char *file, size_t size, model **out) {
         AUTO_FREE char *path = check_path("measures", m->measures.at[i].name);
         m->measures.at[i].line = source_key_line(&header, path);
     }
-    TRY(source_expand(code, &m->code));
-    return find_hooks(m, code, source_last_line(code));
+    const char *uniform = source_find_word(code, "uniform");
+    if (uniform)
+        return model_diagnostic(
+            NULL, source_line_of(code, uniform),
+            "nothing would set a uniform; declare it under \"params\" in the header, or read sim.time");
+    TRY(source_expand(code, &m->code, &m->extensions));
+    return find_hooks(m, code);
 }
 
 model *model_retain(model *m) {
@@ -76,6 +84,7 @@ void model_release(model **m) {
     if (*m && --(*m)->references == 0) {
         free((*m)->file);
         free((*m)->code);
+        free((*m)->extensions);
         json_decref((*m)->header);
         free(*m);
     }

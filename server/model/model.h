@@ -37,8 +37,9 @@ typedef struct {
     int references;
     char *file; /* As the user gave it. */
     size_t file_size;
-    char *code;     /* Without comments and with its includes, line for line. */
-    json_t *header; /* With defaults filled in. */
+    char *code;       /* Without comments and with its includes, line for line. */
+    char *extensions; /* Its #extension lines, which must come before the engine's code. */
+    json_t *header;   /* With defaults filled in. */
     model_items fields, params, per_step, sums, measures;
     int hook_lines[HOOK_COUNT]; /* 0 for a function that the model doesn't need. */
     bool neighbours;

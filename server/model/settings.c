@@ -30,11 +30,9 @@ fault *settings_check_pace(const model *m, json_t *object) {
         TRY(check_value(
             dt, "dt",
             &(check_rule){.kind = CHECK_NUMBER, .min = SETTINGS_MIN_DT, .max = json_number_at(m->header, "max_dt")}));
-    if (!rate) return NULL;
-    return check_value(
-        rate, "rate",
-        &(check_rule){
-            .kind = json_is_string(rate) ? CHECK_STRING : CHECK_NUMBER, .min = 0.01, .max = 1e6, .choices = "max"});
+    if (!rate || json_string_is(rate, "max")) return NULL;
+    fault *f = check_value(rate, "rate", &(check_rule){.kind = CHECK_NUMBER, .min = 0.01, .max = 1e6});
+    return f ? fault_with(f, "message", json_sprintf("%s; for full speed, use \"max\"", fault_message(f))) : NULL;
 }
 
 fault *settings_complete_camera(json_t *camera, const char *path, json_t *previous) {
@@ -64,7 +62,16 @@ static fault *check_values(const model *m, json_t *settings, json_t *change) {
                : settings_complete_camera(camera, "camera", json_object_get(settings, "camera"));
 }
 
-fault *settings_check_request(json_t *request) { return check_object(request, "", rules); }
+/* Like check_object, but it knows a parameter that is in the wrong place. */
+static fault *check_keys(const model *m, json_t *object, const check_rule *accepted) {
+    fault *f = check_object(object, "", accepted);
+    const char *key = json_string_at(f, "field");
+    if (!m || fault_code_of(f) != FAULT_unknown_key || !model_find(&m->params, key)) return f;
+    json_object_del(f, "suggestion");
+    return fault_with(f, "message", json_sprintf("\"%s\" is a parameter, and belongs under \"params\"", key));
+}
+
+fault *settings_check_request(const model *m, json_t *request) { return check_keys(m, request, rules); }
 
 fault *settings_create(const model *m, json_t *request, bool software, json_t **settings) {
     json_t *header = m->header, *camera = json_object_get(json_object_get(header, "view"), "camera");
@@ -83,7 +90,7 @@ fault *settings_check_change(const model *m, json_t *settings, json_t *change) {
         fault *f = fault_new(FAULT_unknown_key, "%s is fixed when a session is created", rules[i].key);
         return fault_with(f, "field", json_string(rules[i].key));
     }
-    TRY(check_object(change, "", rules + FIRST_CHANGEABLE));
+    TRY(check_keys(m, change, rules + FIRST_CHANGEABLE));
     return check_values(m, settings, change);
 }
 

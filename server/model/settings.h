@@ -7,8 +7,8 @@
 #define SETTINGS_COUNT_RULE \
     { "count", CHECK_WHOLE, .min = 1, .max = JSON_MAX_WHOLE }
 
-/* Checks the keys of a request to create a session, as far as can be done before its model is known. */
-fault *settings_check_request(json_t *request);
+/* Checks the keys of a request to create a session. `m` is NULL if it names no known model. */
+fault *settings_check_request(const model *m, json_t *request);
 /* All settings of a new session, from a request that has passed settings_check_request. */
 fault *settings_create(const model *m, json_t *request, bool software, json_t **settings);
 /* Checks a PATCH of a session that has these settings, and completes its camera. */

@@ -11,7 +11,7 @@ static const char blank[] = " \t\r\n", library_folder[] = "kernels/lib/";
 
 static bool ends_line(const char *c) { return *c == '\n' || (*c == '\r' && c[1] != '\n'); }
 
-static int line_of(const char *text, const char *at) {
+int source_line_of(const char *text, const char *at) {
     int line = 1;
     for (; text < at; text++) line += ends_line(text);
     return line;
@@ -20,7 +20,7 @@ static int line_of(const char *text, const char *at) {
 int source_last_line(const char *code) {
     const char *end = code + strlen(code);
     while (end > code && strchr(blank, end[-1])) end--;
-    return line_of(code, end);
+    return source_line_of(code, end);
 }
 
 /* The end of the comment that starts at `c`; `c` itself if none does; NULL if it is never closed. */
@@ -31,22 +31,22 @@ static const char *comment_end(const char *c) {
     return close ? close + 2 : NULL;
 }
 
-/* Copies `text` without its comments. The first comment that holds an object, before any code, is the header. */
+/* Copies `text` without its comments. The first comment that holds an object is the header. */
 static fault *strip_comments(const char *text, char *code, source_header *header) {
-    bool before_code = true;
     for (const char *c = text; *c;) {
         const char *end = comment_end(c);
-        if (!end) return model_diagnostic(NULL, line_of(text, c), "this comment is never closed");
+        if (!end) return model_diagnostic(NULL, source_line_of(text, c), "this comment is never closed");
         if (end > c) {
-            if (before_code && !header->text && c[1] == '*' && c[2 + strspn(c + 2, blank)] == '{')
-                *header = (source_header){c + 2, (size_t)(end - c - 4), line_of(text, c)};
+            const char *inside = c + 1 + strspn(c + 1, "*");
+            if (!header->text && c[1] == '*' && inside[strspn(inside, blank)] == '{')
+                *header = (source_header){inside, (size_t)(end - 2 - inside), source_line_of(text, c)};
             for (*code++ = ' '; c < end; c++)
                 if (ends_line(c)) *code++ = '\n';
             continue;
         }
         if (!isascii(*c))
-            return model_diagnostic(NULL, line_of(text, c), "GLSL allows characters outside ASCII only in comments");
-        before_code = before_code && strchr(blank, *c);
+            return model_diagnostic(NULL, source_line_of(text, c),
+                                    "GLSL allows characters outside ASCII only in comments");
         if (ends_line(c)) *code++ = '\n';
         else if (*c != '\r') *code++ = *c;
         c++;
@@ -59,8 +59,12 @@ fault *source_split(const char *file, size_t size, char **code, source_header *h
     if (strlen(file) != size) return model_diagnostic(NULL, 1, "the file holds NUL bytes; save it as UTF-8 text");
     *code = memory_new(size + 1);
     TRY(strip_comments(strncmp(file, "\xef\xbb\xbf", 3) == 0 ? file + 3 : file, *code, header));
-    return header->text ? NULL
-                        : model_diagnostic(NULL, 1, "a model starts with its JSON header in a comment: /*{ ... }*/");
+    if (!header->text)
+        return model_diagnostic(NULL, 1, "a model starts with its JSON header in a comment: /*{ ... }*/");
+    /* On a single line, a directive or a comment swallows the code behind it. */
+    if (strpbrk(file, "\r\n") || (!strchr(*code, '#') && (!strstr(file, "//") || source_find_word(*code, "update"))))
+        return NULL;
+    return model_diagnostic(NULL, 1, "the file has lost its line breaks; send it with curl -T, because -d strips them");
 }
 
 /* What follows `#name` on this line, or NULL. */
@@ -90,23 +94,25 @@ static fault *include(FILE *out, const char *argument, int line, json_t *librari
     return NULL;
 }
 
-fault *source_expand(const char *code, char **expanded) {
+fault *source_expand(const char *code, char **expanded, char **extensions) {
     json_auto_t *libraries = json_object();
     for (const asset *a = assets_all; a->path; a++)
         if (assets_name_in(a, library_folder))
             json_object_set_new(libraries, assets_name_in(a, library_folder), json_false());
-    size_t size;
-    FILE *out = memory_stream(expanded, &size);
+    size_t sizes[2];
+    FILE *out = memory_stream(expanded, &sizes[0]), *front = memory_stream(extensions, &sizes[1]);
     fault *f = NULL;
     for (int line = 1; *code && !f; line++) {
         size_t length = strcspn(code, "\n");
         const char *argument = directive(code, "include");
         if (argument) f = include(out, argument, line, libraries);
+        else if (directive(code, "extension")) fprintf(front, "#line %d\n%.*s\n", line, (int)length, code);
         else if (!directive(code, "version")) fwrite(code, 1, length, out);
         fputc('\n', out);
         code += length + (code[length] == '\n');
     }
     fclose(out);
+    fclose(front);
     return f;
 }
 
@@ -127,7 +133,7 @@ int source_key_line(const source_header *header, const char *path) {
             wanted++;
         }
     }
-    return header->line + line_of(header->text, found) - 1;
+    return header->line + source_line_of(header->text, found) - 1;
 }
 
 size_t source_word_length(const char *text) {
@@ -146,16 +152,29 @@ const char *source_find_word(const char *text, const char *word) {
     return NULL;
 }
 
-int source_function_line(const char *code, const char *name, bool *writes) {
+/* The words of a parameter list that tell hooks apart, each followed by a space. */
+static char *signature_at(const char *parameters) {
+    static const char *const telling[] = {"inout", "out", "Particle", "Sums", "PerStep"};
+    char *signature;
+    size_t size;
+    FILE *out = memory_stream(&signature, &size);
+    for (const char *c = parameters; *c && *c != ')'; c += MAX(source_word_length(c), 1))
+        for (size_t i = 0; i < COUNT_OF(telling); i++)
+            if (source_is_word(c, telling[i])) fprintf(out, "%s ", telling[i]);
+    fclose(out);
+    return signature;
+}
+
+int source_function_line(const char *code, const char *name, const char *parameters, bool *fits) {
+    AUTO_FREE char *wanted = signature_at(parameters);
     const char *found = NULL;
-    *writes = false;
-    for (const char *at = code; !*writes && (at = source_find_word(at, "void"));) {
+    *fits = false;
+    for (const char *at = code; !*fits && (at = source_find_word(at, "void"));) {
         at += 4 + strspn(at + 4, blank);
-        if (strncmp(at, name, strlen(name)) != 0) continue;
-        const char *open = at + strlen(name) + strspn(at + strlen(name), blank);
-        if (*open != '(') continue;
+        if (!source_is_word(at, name)) continue;
+        AUTO_FREE char *signature = signature_at(at);
         found = at;
-        *writes = memmem(open, strcspn(open + 1, "()"), "inout", 5) != NULL;
+        *fits = strcmp(signature, wanted) == 0;
     }
-    return found ? line_of(code, found) : 0;
+    return found ? source_line_of(code, found) : 0;
 }

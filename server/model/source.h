@@ -11,12 +11,14 @@ typedef struct {
 
 /* Finds the header in a NUL-terminated file, and gives the code as ASCII with no comments. The caller frees *code. */
 fault *source_split(const char *file, size_t size, char **code, source_header *header);
-/* Puts each included library on the line of its #include, and drops #version. The caller frees *expanded. */
-fault *source_expand(const char *code, char **expanded);
+/* Puts each included library on the line of its #include, drops #version, and moves #extension lines to *extensions.
+ * The caller frees both texts. */
+fault *source_expand(const char *code, char **expanded, char **extensions);
 /* The line of a key such as "params.speed.min", or of the deepest part of it that the header has. */
 int source_key_line(const source_header *header, const char *path);
-/* The line of `void name(`, or 0. `writes` tells whether it has an inout parameter. */
-int source_function_line(const char *code, const char *name, bool *writes);
+/* The line of `void name`, or 0. `fits` tells whether it takes these parameters, whatever it calls them. */
+int source_function_line(const char *code, const char *name, const char *parameters, bool *fits);
+int source_line_of(const char *text, const char *at);
 int source_last_line(const char *code);
 /* The length of the identifier or number at the start of `text`, and whether it is `word`. */
 size_t source_word_length(const char *text);
