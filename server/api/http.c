@@ -22,13 +22,25 @@ static void refuse(request *r, fault *f) {
 
 static fault *check_size(const request *r, size_t size) {
     if (size <= r->body_limit) return NULL;
-    fault *f = fault_new(FAULT_too_large, "the body may have at most %zu bytes", r->body_limit);
+    fault *f =
+        fault_new(FAULT_too_large, "the body may have at most %zu bytes%s", r->body_limit,
+                  r->route->body == BODY_FIELD ? "; an array has one row for each of the session's particles" : "");
     return fault_with(f, "max", json_integer((json_int_t)r->body_limit));
 }
 
-static enum MHD_Result begin(request *r, const char *method, const char *path) {
+static size_t declared_size(const request *r) {
     const char *length = request_header(r, "Content-Length");
-    size_t declared = length ? strtoull(length, NULL, 10) : 0;
+    return length ? strtoull(length, NULL, 10) : 0;
+}
+
+/* libmicrohttpd misses a close that arrives together with data, and would hold the part of the body until it times out.
+ */
+static bool abandoned(const request *r) {
+    return r->received < declared_size(r) && recv(request_socket(r), &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT) == 0;
+}
+
+static enum MHD_Result begin(request *r, const char *method, const char *path) {
+    size_t declared = declared_size(r);
     routes_admit(r, method, path);
     if (!r->response) refuse(r, check_size(r, declared));
     if (r->response && (declared > MAX_DISCARDED || request_header(r, "Expect")))
@@ -54,7 +66,7 @@ static enum MHD_Result on_request(void *unused, struct MHD_Connection *connectio
         r->received += *size;
         if (!r->response) refuse(r, keep(r, data, *size));
         *size = 0;
-        return r->received <= r->body_limit + MAX_DISCARDED ? MHD_YES : MHD_NO;
+        return r->received <= r->body_limit + MAX_DISCARDED && !abandoned(r) ? MHD_YES : MHD_NO;
     }
     if (!r->response) refuse(r, r->route->handle(r));
     /* With MHD_USE_TURBO this closes libmicrohttpd's descriptor without shutting the socket down. */

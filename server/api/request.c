@@ -13,6 +13,10 @@ const char *request_header(const request *r, const char *name) {
     return MHD_lookup_connection_value(r->connection, MHD_HEADER_KIND, name);
 }
 
+int request_socket(const request *r) {
+    return MHD_get_connection_info(r->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
 fault *request_json(request *r, json_t **value) {
     if (!r->received) {
         *value = json_object();

@@ -21,6 +21,7 @@ typedef struct {
 
 /* NULL if the request has no such header. */
 const char *request_header(const request *r, const char *name);
+int request_socket(const request *r);
 /* The body as JSON. An empty one reads as {}. */
 fault *request_json(request *r, json_t **value);
 /* The query as an object of strings. */

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_JSON_BYTES = 64 << 10, FIELD_ALLOWANCE = 16 << 20 };
+enum { MAX_JSON_BYTES = 128 << 10, FIELD_ALLOWANCE = 16 << 20 };
 
 static const route routes[] = {
     {"GET", "/healthz", site_health, .open = true},
@@ -28,7 +28,7 @@ static const route routes[] = {
     {"GET", "/v1/sessions/*/fields/*.npy", .handle = sessions_get_field},
     {"PUT", "/v1/sessions/*/fields/*.npy", sessions_put_field, .body = BODY_FIELD},
     {"GET", "/v1/sessions/*/stats", .handle = sessions_stats},
-    {"GET", "/v1/sessions/*/stream", sessions_stream, .query_token = true},
+    {"GET", "/v1/sessions/*/stream", sessions_stream, .query = true},
     {"GET", "/", site_file, .open = true},
     {"GET", "/*", site_file, .open = true},
 };
@@ -58,6 +58,12 @@ static fault *set_body_limit(request *r) {
     return NULL;
 }
 
+/* Ignoring it would make "step?steps=100" run one step. */
+static fault *refuse_query(const request *r) {
+    if (MHD_get_connection_values(r->connection, MHD_GET_ARGUMENT_KIND, NULL, NULL) <= 0) return NULL;
+    return fault_new(FAULT_bad_request, "this route takes no query; options go in a JSON body");
+}
+
 void routes_admit(request *r, const char *method, const char *path) {
     if (strcmp(method, "HEAD") == 0) method = "GET";
     char allowed[64] = "";
@@ -70,16 +76,16 @@ void routes_admit(request *r, const char *method, const char *path) {
                      at->method);
     }
     const route *found = r->route;
-    access_claims claims = {request_header(r, "Host"), request_header(r, "Origin"), request_header(r, "Authorization"),
-                            found && found->query_token
-                                ? MHD_lookup_connection_value(r->connection, MHD_GET_ARGUMENT_KIND, "token")
-                                : NULL};
+    access_claims claims = {
+        request_header(r, "Host"), request_header(r, "Origin"), request_header(r, "Authorization"),
+        found && found->query ? MHD_lookup_connection_value(r->connection, MHD_GET_ARGUMENT_KIND, "token") : NULL};
     json_auto_t *f = access_check(&claims, found && found->open         ? ACCESS_OPEN
                                            : strcmp(method, "GET") == 0 ? ACCESS_VIEW
                                                                         : ACCESS_FULL);
     if (!f && found) {
         matches(found->pattern, path, r->names);
-        f = set_body_limit(r);
+        f = found->open || found->query ? NULL : refuse_query(r);
+        if (!f) f = set_body_limit(r);
     } else if (!f) {
         f = *allowed ? fault_new(FAULT_bad_method, "%.200s takes %s, not %.20s", path, allowed, method)
                      : fault_new(FAULT_no_route, "there is no route %.200s; /openapi.json lists them", path);

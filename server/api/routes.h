@@ -11,8 +11,8 @@ struct route {
     const char *pattern; /* Each '*' matches within one path segment. */
     fault *(*handle)(request *r);
     body_kind body;
-    bool open;        /* It needs no token. */
-    bool query_token; /* It also takes the token from the query. */
+    bool open;  /* It needs no token. */
+    bool query; /* It takes options, and the token, from the query. */
 };
 
 /* Sets r->route and r->names, checks access, and sets the body's limit. It answers the request if any of that fails. */

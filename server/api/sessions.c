@@ -1,5 +1,6 @@
 /* The routes under /v1/sessions. */
 #include "api/handlers.h"
+#include "api/routes.h"
 #include "stream/stream.h"
 
 #include <string.h>
@@ -40,6 +41,8 @@ static void send_stats(void *r, link_reply *reply) {
 
 static fault *session_and_body(request *r, session **s, json_t **body) {
     TRY(session_find(r->names[0], s));
+    if (!r->received && strcmp(r->route->method, "PATCH") == 0)
+        return fault_new(FAULT_bad_json, "the body is empty; a PATCH needs a JSON object");
     return request_json(r, body);
 }
 
@@ -145,8 +148,7 @@ fault *sessions_stream(request *r) {
     if (!upgrade || strcasecmp(upgrade, "websocket") != 0 || !key || strlen(key) != WEBSOCKET_KEY_LENGTH ||
         strpbrk(key, "\r\n") || !version || strcmp(version, "13") != 0)
         return fault_new(FAULT_upgrade_required, "the stream needs a WebSocket client (protocol version 13)");
-    TRY(stream_adopt(MHD_get_connection_info(r->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd, key, s,
-                     &options));
+    TRY(stream_adopt(request_socket(r), key, s, &options));
     r->handed_over = true;
     return NULL;
 }

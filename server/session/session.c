@@ -155,12 +155,13 @@ static fault *start(session *s, json_t *request, link_callback *done, void *cont
 }
 
 fault *session_create(json_t *request, link_callback *done, void *context) {
-    TRY(settings_check_request(request));
-    const char *name = json_string_at(request, "name");
+    const char *name = json_string_at(request, "name"), *model_name = json_string_at(request, "model");
     const catalog_entry *source;
     json_t *device;
+    json_auto_t *no_model = catalog_find(model_name ? model_name : "", &source);
+    TRY(settings_check_request(no_model ? NULL : source->model, request));
     TRY(check_name(name, "session"));
-    TRY(catalog_find(json_string_at(request, "model"), &source));
+    TRY(json_incref(no_model));
     TRY(devices_choose(json_object_get(request, "device"), &device));
     if (lookup(name))
         return fault_new(FAULT_exists, "there is already a session \"%s\"; delete it, or choose another name", name);
@@ -219,14 +220,13 @@ fault *session_stats(session *s, link_callback *done, void *context) {
     return ask(s, json_pack("{ss}", "op", "stats"), done, context);
 }
 
-void session_delete(session *s) {
+/* Takes over `why`, the answer to the requests that are still open. */
+static void destroy(session *s, fault *why) {
     size_t index = 0;
     while (sessions[index] != s) index++;
     memmove(&sessions[index], &sessions[index + 1], (--session_count - index) * sizeof(session *));
-    uint64_t step = json_whole_at(s->state, "step");
-    fault *why = fault_new(FAULT_interrupted, "the session was deleted at step %" PRIu64, step);
     notify(s, true);
-    link_close(&s->link, fault_with(why, "step", json_integer((json_int_t)step)));
+    link_close(&s->link, why);
     if (s->state) log_line("session %s: deleted", s->name);
     for (size_t i = 0; i < SESSION_CHANGES_KEPT; i++) json_decref(s->changes[i]);
     model_release(&s->source.model);
@@ -235,6 +235,12 @@ void session_delete(session *s) {
     free(s);
 }
 
+void session_delete(session *s) {
+    uint64_t step = json_whole_at(s->state, "step");
+    fault *why = fault_new(FAULT_interrupted, "the session was deleted at step %" PRIu64, step);
+    destroy(s, fault_with(why, "step", json_integer((json_int_t)step)));
+}
+
 void session_delete_all(void) {
-    while (session_count) session_delete(sessions[0]);
+    while (session_count) destroy(sessions[0], fault_new(FAULT_overloaded, "the daemon is stopping"));
 }

@@ -68,8 +68,8 @@ fault *stream_start(void) {
     lws_set_log_level(0, NULL);
     struct lws_context_creation_info info = {.port = CONTEXT_PORT_NO_LISTEN_SERVER,
                                              .protocols = protocols,
-                                             .gid = -1,
-                                             .uid = -1,
+                                             .gid = (__typeof__(info.gid))-1,
+                                             .uid = (__typeof__(info.uid))-1,
                                              .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS};
     context = lws_create_context(&info);
     host = context ? lws_create_vhost(context, &info) : NULL;

@@ -130,7 +130,7 @@ def test_step_with_a_typo(session):
 
 @pytest.mark.parametrize(
     ("body", "code"),
-    [*((body, "bad_json") for body in BAD_JSON), (b"[]", "bad_value"), (b"{}" + b" " * 2**16, "too_large")],
+    [*((body, "bad_json") for body in BAD_JSON), (b"[]", "bad_value"), (b"{}" + b" " * 2**17, "too_large")],
     ids=label,
 )
 def test_bodies_that_are_no_json_object(api, session, body, code):
