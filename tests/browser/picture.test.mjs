@@ -121,6 +121,23 @@ suite("picture", (test) => {
     });
   });
 
+  test("the picture is centred beside the controls while they are open", async ({ daemon, watch }) => {
+    await daemon.upload("ball", { count: 4096 }, "p.position = random_on_sphere();");
+    await daemon.create("ball", { model: "ball" });
+    const page = await watch("ball", { viewport: DESKTOP });
+    const { x: free } = await page.getByRole("complementary", { name: "Controls" }).boundingBox();
+    await assertPicture(page, (pixels) => {
+      assertNear(box(pixels).x, free / 2, 15);
+      assert.ok(box(pixels).width < 0.9 * free);
+    });
+    await page.getByRole("button", { name: "Controls" }).click();
+    await assertPicture(page, (pixels) => assertNear(box(pixels).x, DESKTOP.width / 2, 15));
+
+    await page.setViewportSize(SMALL);
+    await page.getByRole("button", { name: "Controls" }).click();
+    await assertPicture(page, assertFramed);
+  });
+
   test("a glowing cloud keeps its brightness and its core at any count, and tells of a subset", async (context) => {
     const init = "p.position = 8.0 * random() * random_on_sphere();";
     await context.daemon.upload("glow", { view: { blend: "additive", colormap: "ice", camera: FRONT } }, init);

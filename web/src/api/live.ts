@@ -1,7 +1,7 @@
 import { repeat, sleep } from "../timing";
 import type { Frame } from "./frame";
 import { hasCode, rest } from "./rest";
-import { stream } from "./stream";
+import { type StreamOptions, stream } from "./stream";
 import type { Model, Session } from "./types";
 
 /** `missing`: the daemon has no such session. `ended`: its worker is gone, so there is nothing to stream. */
@@ -22,6 +22,7 @@ const LAST_RETRY_MS = 3000;
 /** Follows the session of one name until the signal aborts, across lost connections and restarts of the daemon. */
 export class LiveSession {
   private maxPoints = DEFAULT_MAX_POINTS;
+  private fieldBits: StreamOptions["fieldBits"] = 8;
   private attempt = new AbortController();
   private link: Link = "connecting";
   private modelText = "";
@@ -41,6 +42,13 @@ export class LiveSession {
   limitPoints(maxPoints: number): void {
     if (maxPoints === this.maxPoints) return;
     this.maxPoints = maxPoints;
+    this.attempt.abort();
+  }
+
+  /** Lasts as long as the model, so that a field on the edge doesn't restart the stream again and again. */
+  fetchExactFields(): void {
+    if (this.fieldBits === 32) return;
+    this.fieldBits = 32;
     this.attempt.abort();
   }
 
@@ -81,7 +89,10 @@ export class LiveSession {
     }
     const model = await rest.model(this.name);
     if (signal.aborted) return;
-    if (JSON.stringify(model) !== this.modelText) this.listener.model(model);
+    if (JSON.stringify(model) !== this.modelText) {
+      this.fieldBits = 8;
+      this.listener.model(model);
+    }
     this.modelText = JSON.stringify(model);
     this.accept(session);
     if (signal.aborted) return;
@@ -92,7 +103,7 @@ export class LiveSession {
       this.setLink("live");
       this.accept(update);
     };
-    const options = { maxPoints: this.maxPoints, fields: color ? [color] : [] };
+    const options = { maxPoints: this.maxPoints, fields: color ? [color] : [], fieldBits: this.fieldBits };
     const onFrame = this.listener.frame.bind(this.listener);
     await stream(this.name, options, { frame: onFrame, session: onSession }, signal);
     if (!signal.aborted) this.setLink("reconnecting");

@@ -6,6 +6,7 @@ import type { Session } from "./types";
 export interface StreamOptions {
   maxPoints: number;
   fields: string[];
+  fieldBits: 8 | 32;
 }
 
 export interface StreamListener {
@@ -22,6 +23,7 @@ function streamUrl(name: string, options: StreamOptions): URL {
     window: 2,
     max_points: options.maxPoints,
     fields: options.fields.join(","),
+    field_bits: options.fieldBits,
     token: currentToken(),
   };
   url.search = Object.entries(query)

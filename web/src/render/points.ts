@@ -8,9 +8,10 @@ import {
   Vector4,
   type WebGLRenderer,
 } from "three";
-import type { Frame } from "../api/frame";
+import type { Field, Frame } from "../api/frame";
 import type { View } from "../api/types";
 import { Cloud, SHADOW_POINTS } from "./cloud";
+import { colorMode, fitColoring } from "./coloring";
 import { rampColors } from "./colormaps";
 import { ADDING, halfFloatTarget, pointsObject, screenPass, shader } from "./gl";
 import colorChunk from "./shaders/color.glsl";
@@ -21,22 +22,17 @@ import pointsVertex from "./shaders/points.vert.glsl";
 import shadowFragment from "./shaders/shadow.frag.glsl";
 import shadowVertex from "./shaders/shadow.vert.glsl";
 import type { Drawing, Look } from "./stage";
-import { type Extent, surveyExtent, surveyRange } from "./survey";
+import { type Extent, surveyExtent } from "./survey";
 
 const SHADOW_SIZE = 96;
 const MAX_TARGET_PIXELS = 9e6;
+const VALUE_TYPES = { f32: "vec4", u8: "vec4", i32: "ivec4", u32: "uvec4" };
 const BLACK = new Color(0);
 
 /** A point's diameter as a share of the cloud's radius. Few points stay apart, and many close up into a surface. */
 function fittedSize(count: number, additive: boolean): number {
   const layers = additive ? 0.5 * (count / 4096) ** 0.4 : 0.75 * (count / 4096) ** 0.28;
   return Math.min(2 * Math.sqrt(layers / count), 0.07);
-}
-
-function colorDefine({ color, colormap }: View): string {
-  if (!color) return "COLOR_PLAIN";
-  if (colormap === "direction") return "COLOR_DIRECTION";
-  return colormap === "rgb" ? "COLOR_RGB" : "COLOR_RAMP";
 }
 
 /** Draws `"draw": "points"`: into a half-float target first, and from there with occlusion or glow to the canvas. */
@@ -52,7 +48,11 @@ export class PointsDrawing implements Drawing {
   private readonly scene = new Scene();
   private extent: Extent = { centre: new Vector3(), radius: 1 };
 
-  constructor(private readonly view: View) {
+  /** `onTooCoarse` is called for each frame whose colour field needs more than its 8 bits. */
+  constructor(
+    private readonly view: View,
+    private readonly onTooCoarse: () => void,
+  ) {
     this.additive = view.blend === "additive";
     this.picture = halfFloatTarget(1, {
       depthBuffer: !this.additive,
@@ -62,6 +62,8 @@ export class PointsDrawing implements Drawing {
     this.uniforms = {
       ramp: { value: rampColors(view.colormap) },
       range: { value: new Vector2(0, 1) },
+      valueOrigin: { value: new Vector4() },
+      valueSpan: { value: new Vector4() },
       components: { value: 1 },
       bounds: { value: new Vector4() },
       diameter: { value: 1 },
@@ -75,11 +77,15 @@ export class PointsDrawing implements Drawing {
     };
 
     const { uniforms, cloud } = this;
-    const defines = { [colorDefine(view)]: true, ADDITIVE: this.additive, SHADOW_SIZE: SHADOW_SIZE.toFixed(1) };
+    const defines = {
+      [`COLOR_${colorMode(view)}`]: true,
+      ADDITIVE: this.additive,
+      SHADOW_SIZE: SHADOW_SIZE.toFixed(1),
+    };
     const material = (quantised: boolean) =>
       shader(colorChunk + lightChunk + pointsVertex, pointsFragment, {
         uniforms,
-        defines: { ...defines, QUANTISED: quantised },
+        defines: { ...defines, QUANTISED: quantised, VALUE: VALUE_TYPES.f32 },
         ...(this.additive ? ADDING : {}),
       });
     this.points = [pointsObject(cloud.bulk, material(true), cloud.box), pointsObject(cloud.escapes, material(false))];
@@ -92,10 +98,7 @@ export class PointsDrawing implements Drawing {
   load(frame: Frame): Extent {
     const color = frame.fields.get(this.view.color ?? "");
     this.cloud.load(frame, color);
-    if (color && colorDefine(this.view) === "COLOR_RAMP") {
-      this.uniforms.range.value.fromArray(this.view.range ?? surveyRange(color));
-      this.uniforms.components.value = color.components;
-    }
+    if (color) this.loadColor(color);
     // The outskirts of a glowing cloud are faint, so its core is what to frame and expose for.
     this.extent = surveyExtent(frame, this.additive ? 0.75 : 0.98);
     return this.extent;
@@ -118,6 +121,24 @@ export class PointsDrawing implements Drawing {
   dispose(): void {
     for (const object of [...this.points, this.caster, this.finish]) object.material.dispose();
     for (const part of [this.cloud, this.picture, this.shadow, this.finish.geometry]) part.dispose();
+  }
+
+  private loadColor(field: Field): void {
+    const { uniforms } = this;
+    const { range, tooCoarse } = fitColoring(this.view, field);
+    if (tooCoarse) this.onTooCoarse();
+    uniforms.range.value.fromArray(range);
+    uniforms.components.value = field.components;
+    for (let k = 0; k < field.components; k++) {
+      const levels = field.levels?.[k];
+      uniforms.valueOrigin.value.setComponent(k, levels?.origin ?? 0);
+      uniforms.valueSpan.value.setComponent(k, levels ? 255 * levels.scale : 1);
+    }
+    for (const { material } of this.points) {
+      if (material.defines.VALUE === VALUE_TYPES[field.type]) continue;
+      material.defines.VALUE = VALUE_TYPES[field.type];
+      material.needsUpdate = true;
+    }
   }
 
   // Solid points have hard edges, so they are drawn at two samples a CSS pixel each way. Glowing ones filter themselves.

@@ -13,6 +13,7 @@ export class CameraRig {
   private fov = DEFAULT_FOV;
   private following: "no" | "jump" | "ease" = "jump";
   private held = false;
+  private freeAspect = 1;
 
   constructor(canvas: HTMLCanvasElement, onMove: () => void) {
     this.camera.position.set(0.45, 0.4, 1);
@@ -35,19 +36,18 @@ export class CameraRig {
       this.camera.position.set(...camera.eye);
       this.controls.target.set(...camera.target);
     }
-    this.setAspect(this.camera.aspect);
+    this.project();
   }
 
   fit(): void {
     this.following = "ease";
   }
 
-  /** In an upright window the angle spans the width, so that a phone shows all that a desktop does. */
-  setAspect(aspect: number): void {
-    const halfHeight = Math.tan(MathUtils.degToRad(this.fov / 2)) / Math.min(aspect, 1);
-    this.camera.aspect = aspect;
-    this.camera.fov = MathUtils.radToDeg(2 * Math.atan(halfHeight));
-    this.camera.updateProjectionMatrix();
+  /** Centres the picture in what is left of the canvas when `covered` pixels on its right are hidden. */
+  setViewport(width: number, height: number, covered: number): void {
+    this.freeAspect = (width - covered) / height;
+    this.camera.setViewOffset(width, height, covered / 2, 0, width, height);
+    this.project();
   }
 
   /** Moves the camera on by some seconds, and returns whether it is still closing in on the particles. */
@@ -65,6 +65,13 @@ export class CameraRig {
 
   dispose(): void {
     this.controls.dispose();
+  }
+
+  // In an upright area the angle spans the width, so that a phone shows all that a desktop does.
+  private project(): void {
+    const halfHeight = Math.tan(MathUtils.degToRad(this.fov / 2)) / Math.min(this.freeAspect, 1);
+    this.camera.fov = MathUtils.radToDeg(2 * Math.atan(halfHeight));
+    this.camera.updateProjectionMatrix();
   }
 
   private follow({ centre, radius }: Extent, seconds: number): boolean {

@@ -45,8 +45,11 @@ export class Stage {
   private stale = true;
   private lastMs = 0;
 
-  /** Throws if the browser can't draw. */
-  constructor(private readonly canvas: HTMLCanvasElement) {
+  /** The picture makes room for `panel` while that lies along its right side. Throws if the browser can't draw. */
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly panel: Element,
+  ) {
     const invalidate = () => {
       this.stale = true;
     };
@@ -54,6 +57,7 @@ export class Stage {
     this.rig = new CameraRig(canvas, invalidate);
     canvas.addEventListener("webglcontextrestored", invalidate);
     this.resizes.observe(canvas);
+    this.resizes.observe(panel);
     this.renderer.setAnimationLoop((ms) => this.tick(ms));
   }
 
@@ -97,7 +101,9 @@ export class Stage {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (width === 0 || height === 0) return;
     this.renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
-    this.rig.setAspect(width / height);
+    // A panel that is hidden, or spans a phone's width, starts near the left edge.
+    const { left } = this.panel.getBoundingClientRect();
+    this.rig.setViewport(width, height, left > width / 3 ? width - left : 0);
     // Resizing clears the canvas, and the next tick would come after that blank has been shown.
     this.draw();
   }

@@ -17,37 +17,52 @@ export function sampleIndices(count: number, limit: number): Uint32Array {
   return indices;
 }
 
-function quantiles(values: number[]): (share: number) => number {
-  const sorted = Float64Array.from(values).sort();
+function quantiles(values: ArrayLike<number>): (share: number) => number {
+  const sorted = new Float64Array(values).sort();
   return (share) => sorted[Math.round(share * (sorted.length - 1))] ?? 0;
 }
 
 /** A ball around that share of the points, less any that lie far from the rest. */
 export function surveyExtent({ count, quantised, origin, scale }: Frame, share: number): Extent {
-  const [low, step] = [new Vector3(...origin), new Vector3(...scale)];
-  const points: Vector3[] = [];
-  for (const i of sampleIndices(count, SAMPLES)) {
-    const point = new Vector3().fromArray(quantised, 3 * i);
-    if (Math.min(point.x, point.y, point.z) < ESCAPED) points.push(point.multiply(step).add(low));
-  }
-
+  const inBox = sampleIndices(count, SAMPLES).filter((i) => quantised[3 * i] !== ESCAPED);
   const centre = new Vector3();
-  for (const axis of ["x", "y", "z"] as const) {
-    const along = quantiles(points.map((point) => point[axis]));
-    centre[axis] = (along(0.1) + along(0.9)) / 2;
+  const squares = new Float64Array(inBox.length);
+  const coordinates = new Float64Array(inBox.length);
+  for (const axis of [0, 1, 2] as const) {
+    for (let i = 0; i < inBox.length; i++) {
+      coordinates[i] = origin[axis] + scale[axis] * (quantised[3 * (inBox[i] as number) + axis] as number);
+    }
+    const along = quantiles(coordinates);
+    const middle = (along(0.1) + along(0.9)) / 2;
+    centre.setComponent(axis, middle);
+    for (let i = 0; i < inBox.length; i++)
+      squares[i] = (squares[i] as number) + ((coordinates[i] as number) - middle) ** 2;
   }
-  const distance = quantiles(points.map((point) => point.distanceTo(centre)));
+  const square = quantiles(squares);
+  const distance = (within: number) => Math.sqrt(square(within));
   const radius = Math.min(distance(share), 2.5 * distance(0.8)) || distance(1);
   // Coincident points have no extent, and the camera still needs a distance that differs from their coordinates.
   return { centre, radius: radius || Math.max(1, 1e-6 * centre.length()) };
 }
 
+/** The quantiles of a scalar field, or of a vector field's length. */
+export function surveyMagnitudes({ components, values, levels }: Field): (share: number) => number {
+  const magnitudes: number[] = [];
+  for (const i of sampleIndices(values.length / components, SAMPLES)) {
+    let value = 0;
+    let squares = 0;
+    for (let k = 0; k < components; k++) {
+      value = (levels?.[k]?.origin ?? 0) + (levels?.[k]?.scale ?? 1) * (values[i * components + k] as number);
+      squares += value * value;
+    }
+    if (Number.isFinite(squares)) magnitudes.push(components === 1 ? value : Math.sqrt(squares));
+  }
+  return quantiles(magnitudes);
+}
+
 /** The span of a scalar field, or of a vector field's length. */
-export function surveyRange({ components, values }: Field): [number, number] {
-  const magnitudes = Array.from(sampleIndices(values.length / components, SAMPLES), (i) =>
-    components === 1 ? (values[i] as number) : Math.hypot(...values.subarray(i * components, (i + 1) * components)),
-  );
-  const value = quantiles(magnitudes.filter(Number.isFinite));
+export function surveyRange(field: Field): [number, number] {
+  const value = surveyMagnitudes(field);
   if (value(0.02) < value(0.98)) return [value(0.02), value(0.98)];
   if (value(0) < value(1)) return [value(0), value(1)];
   const margin = Math.abs(value(0)) || 1;

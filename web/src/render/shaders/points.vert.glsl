@@ -1,8 +1,10 @@
 uniform mat4 modelViewMatrix, projectionMatrix;
 uniform float diameter, focalLength, pixelSize, opacity;
+// They decode a normalised u8 value, and leave an exact one as it is.
+uniform vec4 valueOrigin, valueSpan;
 uniform sampler2D shadow;
 in vec3 position;
-in vec4 value;
+in VALUE value;
 flat out vec3 ambient, direct, toLight;
 flat out float nearness;
 
@@ -29,7 +31,7 @@ void main() {
 #endif
 
     float pixels = diameter * focalLength / depth;
-    vec3 color = color_of(value);
+    vec3 color = color_of(valueOrigin + valueSpan * vec4(value));
 #ifdef ADDITIVE
     // A splat narrower than this would flicker as it crosses pixels. Its mean is pi / 12, and its sum is 1.
     gl_PointSize = clamp(pixels, 2.4, 24.0 * pixelSize);

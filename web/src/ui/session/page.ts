@@ -51,7 +51,7 @@ class SessionPage implements LiveListener {
     this.element = el("main", { class: "session" }, this.canvas, el("div", { class: "overlay" }, ...overlay));
 
     try {
-      this.stage = new Stage(this.canvas);
+      this.stage = new Stage(this.canvas, this.drawer);
     } catch (error) {
       this.messages.prepend(el("p", { class: "notice" }, explain(error)));
     }
@@ -73,7 +73,7 @@ class SessionPage implements LiveListener {
 
   model({ header }: Model): void {
     this.known = null;
-    this.stage?.setDrawing(new PointsDrawing(header.view ?? {}));
+    this.stage?.setDrawing(new PointsDrawing(header.view ?? {}, () => this.live.fetchExactFields()));
     this.measures.setModel(header);
     this.panel?.dispose();
     this.panel = new Panel(this.drawer, header, {
