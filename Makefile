@@ -46,10 +46,10 @@ test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
 test-api: $(SHOAL)
-	SHOAL_BIN=$(abspath $(SHOAL)) $(PYTHON) -m pytest -q tests/api
+	SHOAL_BIN="$(abspath $(SHOAL))" $(PYTHON) -m pytest -q tests/api
 
 test-browser: $(SHOAL) $(NODE_MODULES)
-	SHOAL_BIN=$(abspath $(SHOAL)) npm --prefix web test
+	SHOAL_BIN="$(abspath $(SHOAL))" npm --prefix web test
 
 lint:
 	@deploy/deps.sh build lint
@@ -68,10 +68,12 @@ clean:
 	rm -rf $(BUILD)
 
 $(BUILD)/shoal: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+	@echo "link $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
 $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(filter-out %/main.o,$(OBJECTS))
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) -lcmocka
+	@echo "link $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) -lcmocka
 
 $(BUILD)/%.o: %.c Makefile | $(BUILD)/deps-found
 	@mkdir -p $(@D)
@@ -79,17 +81,19 @@ $(BUILD)/%.o: %.c Makefile | $(BUILD)/deps-found
 	@$(CC) $(COMPILE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/deps-found:
-	@pkg-config --print-errors --exists $(LIBRARIES) && command -v npm >/dev/null || \
-		{ echo "Shoal needs npm and the libraries $(LIBRARIES). 'make run' installs them." >&2; exit 1; }
+	@missing=; \
+	for program in $(firstword $(CC)) pkg-config npm; do command -v $$program >/dev/null || missing="$$missing $$program"; done; \
+	for library in $(LIBRARIES); do pkg-config --exists $$library 2>/dev/null || missing="$$missing $$library"; done; \
+	[ -z "$$missing" ] || { echo "The build can't find:$$missing. 'make run' or 'deploy/deps.sh build' installs them." >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
 
 $(BUILD)/assets.o: server/base/embed.sh $(ASSETS) $(BUILD)/web-gzip/index.html
-	$< $(BUILD) $(ASSETS) $(BUILD)/web/* $(BUILD)/web-gzip/* >$(BUILD)/assets.c
+	@$< $(BUILD) $(ASSETS) $(BUILD)/web/* $(BUILD)/web-gzip/* >$(BUILD)/assets.c
 	$(CC) -Iserver $(CFLAGS) -c -o $@ $(BUILD)/assets.c
 
 $(BUILD)/web-gzip/index.html: $(WEB_SOURCES) $(NODE_MODULES)
 	rm -rf $(BUILD)/web $(@D) && mkdir -p $(@D)
-	WEB_OUT=$(abspath $(BUILD)/web) npm --prefix web run --silent build
+	WEB_OUT="$(abspath $(BUILD)/web)" npm --prefix web run --silent build
 	for file in $(BUILD)/web/*; do gzip -9 -n <$$file >$(@D)/$${file##*/}; done
 
 $(NODE_MODULES): web/package-lock.json | $(BUILD)/deps-found

@@ -41,11 +41,13 @@ for package in "${wanted[@]}"; do
 done
 ((${#missing[@]})) || exit 0
 
-echo "Installing with apt-get: ${missing[*]}"
+echo "Installing with apt-get, which may take a few minutes: ${missing[*]}"
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
+# dpkg prints thousands of lines, which would bury the one above. Without a pty, its errors still reach stderr.
 if ! "${as_root[@]}" apt-get update -qq ||
-    ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"; then
+    ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+        -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null; then
     echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
     exit 1
 fi
