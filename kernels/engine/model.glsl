@@ -54,6 +54,6 @@ vec3 random_in_ball() {
 
 // Generated. These call the model's functions of the same names.
 void shoal_init(inout Particle p);
-void shoal_prepare(inout PerStep v);
+void shoal_prepare();
 void shoal_interact(Particle p, Particle q, inout Sums s);
 void shoal_update(inout Particle p, Sums s);

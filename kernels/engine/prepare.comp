@@ -1,5 +1,10 @@
 // Writes the records of the next steps, a thread each. shoal_args.xy is the first of those steps.
 layout(std140, binding = SHOAL_SCRATCH) restrict writeonly buffer ShoalNewRecords { ShoalRecord shoal_new_records[]; };
+PerStep shoal_values;
+
+// Generated from the header.
+void shoal_clear_values();
+void shoal_store_values(uint record);
 
 void main() {
     if (shoal_idle()) return;
@@ -7,8 +12,12 @@ void main() {
     double steps = double(high) * 4294967296.0lf + double(low) - shoal_run.origin_step;
     double time = shoal_run.origin_time + steps * shoal_run.exact_dt;
     shoal_enter(ShoalSim(shoal_run.count, low, high, shoal_run.dt, float(time), time), 0u, 2u);
-    PerStep values = shoal_no_values();
-    shoal_prepare(values);
-    shoal_new_records[shoal_thread] = ShoalRecord(time, low, high, float(time), values);
+    shoal_new_records[shoal_thread].exact_time = time;
+    shoal_new_records[shoal_thread].time = float(time);
+    shoal_new_records[shoal_thread].step = low;
+    shoal_new_records[shoal_thread].step_high = high;
+    shoal_clear_values();
+    shoal_prepare();
+    shoal_store_values(shoal_thread);
     shoal_check_loops();
 }

@@ -68,9 +68,7 @@ fault *sessions_patch(request *r) {
 }
 
 fault *sessions_delete(request *r) {
-    session *s;
-    TRY(session_find(r->names[0], &s));
-    session_delete(s);
+    TRY(session_delete(r->names[0]));
     return request_send_nothing(r);
 }
 

@@ -4,6 +4,7 @@
 
 #include <regex.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_DIAGNOSTICS = 20 };
 
@@ -18,6 +19,8 @@ fault *diagnostics_from_log(const char *log) {
     for (int n = 0; n < MAX_DIAGNOSTICS && regexec(&pattern, rest, COUNT_OF(match), match, 0) == 0; n++) {
         long line = strtol(rest + match[1].rm_so, NULL, 10);
         AUTO_FREE char *message = memory_format("%.*s", (int)(match[2].rm_eo - match[2].rm_so), rest + match[2].rm_so);
+        char *list = strstr(message, "; candidates are:");
+        if (list) *list = '\0';
         /* Further errors on a line mostly follow from its first. */
         if (line != previous)
             f = model_diagnostic(f, line >= 1 && line < DIAGNOSTICS_ENGINE_LINE ? (int)line : 1, message);

@@ -1,6 +1,6 @@
 #include "engine/generate.h"
 
-#include "engine/loops.h"
+#include "engine/rewrite.h"
 #include "model/params.h"
 #include "model/source.h"
 
@@ -79,18 +79,6 @@ static void put_params(FILE *out, const model *m) {
     fputs("} params;\n", out);
 }
 
-static void put_per_step(FILE *out, const model *m) {
-    put_struct(out, "PerStep", NULL, &m->per_step);
-    fprintf(out, "PerStep shoal_no_values() {\nPerStep v;\n%s", m->per_step.count ? "" : "v.shoal_nothing = 0u;\n");
-    EACH(value, m->per_step) {
-        if (value->type.length)
-            fprintf(out, "for (int i = 0; i < %d; i++) v.%s[i] = %s(0);\n", value->type.length, value->name,
-                    value->type.glsl);
-        else fprintf(out, "v.%s = %s(0);\n", value->name, value->type.glsl);
-    }
-    fputs("return v;\n}\n", out);
-}
-
 static void put_sums(FILE *out, const model *m) {
     static const char *const identities[][3] = {
         [REDUCE_SUM] = {"0", "0", "0"},
@@ -112,8 +100,30 @@ static void put_sums(FILE *out, const model *m) {
 
 void generate_declarations(FILE *out, const model *m) {
     put_params(out, m);
-    put_per_step(out, m);
+    put_struct(out, "PerStep", NULL, &m->per_step);
     put_sums(out, m);
+}
+
+/* The loop's bound is hidden from the compiler: llvmpipe takes minutes over a large array's stores, once unrolled. */
+static const char *put_each_element(FILE *out, const model_item *value) {
+    if (!value->type.length) return "";
+    fprintf(out, "for (uint i = shoal_run.two - 2u; i < %du; i++) ", value->type.length);
+    return "[i]";
+}
+
+void generate_per_step(FILE *out, const model *m) {
+    fputs("void shoal_clear_values() {\n", out);
+    EACH(value, m->per_step) {
+        const char *index = put_each_element(out, value);
+        fprintf(out, "shoal_values.%s%s = %s(0);\n", value->name, index, value->type.glsl);
+    }
+    fputs("}\nvoid shoal_store_values(uint record) {\n", out);
+    EACH(value, m->per_step) {
+        const char *index = put_each_element(out, value);
+        fprintf(out, "shoal_new_records[record].values.%s%s = shoal_values.%s%s;\n", value->name, index, value->name,
+                index);
+    }
+    fputs("}\n", out);
 }
 
 void generate_code(FILE *out, const model *m, bool preparing, bool software) {
@@ -121,7 +131,7 @@ void generate_code(FILE *out, const model *m, bool preparing, bool software) {
         const char *signature, *call;
     } hooks[HOOK_COUNT] = {
         [HOOK_INIT] = {"init(inout Particle shoal_p)", "init(shoal_p);"},
-        [HOOK_PREPARE] = {"prepare(inout PerStep shoal_v)", "prepare(shoal_v);"},
+        [HOOK_PREPARE] = {"prepare()", preparing ? "prepare();" : ""},
         [HOOK_INTERACT] = {"interact(Particle shoal_p, Particle shoal_q, inout Sums shoal_s)",
                            "interact(shoal_p, shoal_q, shoal_s);"},
         [HOOK_UPDATE] = {"update(inout Particle shoal_p, Sums shoal_s)",
@@ -129,23 +139,26 @@ void generate_code(FILE *out, const model *m, bool preparing, bool software) {
     };
     /* In prepare, the records still hold an earlier piece's values, which must not leak into the result. */
     if (m->per_step.count)
-        fprintf(out, "#define per_step %s\n", preparing ? "shoal_no_values()" : "shoal_records[shoal_record].values");
+        fprintf(out, "#define per_step %s\n", preparing ? "shoal_values" : "shoal_records[shoal_record].values");
     fputs("#line 1\n", out);
-    if (software) loops_write_guarded(out, m->code);
-    else fputs(m->code, out);
+    AUTO_FREE char *bound =
+        preparing && m->hooks[HOOK_PREPARE] ? rewrite_prepare(m->code, m->hooks[HOOK_PREPARE]) : NULL;
+    if (software) rewrite_loops(out, bound ? bound : m->code);
+    else fputs(bound ? bound : m->code, out);
     /* If a brace is still open, this is where the compiler notices. */
     fprintf(out, "#line %d\nvoid shoal_end_of_model() {}\n", source_last_line(m->code));
     /* A call that doesn't fit the user's function is reported on that function's line. */
     for (int i = 0; i < HOOK_COUNT; i++) {
-        if (m->hook_lines[i]) fprintf(out, "#line %d\n", m->hook_lines[i]);
-        fprintf(out, "void shoal_%s { %s }\n", hooks[i].signature, m->hook_lines[i] ? hooks[i].call : "");
+        if (m->hooks[i]) fprintf(out, "#line %d\n", source_line_of(m->code, m->hooks[i]));
+        fprintf(out, "void shoal_%s { %s }\n", hooks[i].signature, m->hooks[i] ? hooks[i].call : "");
     }
 }
 
 void generate_measures(FILE *out, const model *m) {
-    fputs("#undef p\n#undef s\nvoid shoal_measure(Particle p, Sums s, out vec4 shoal_values[SHOAL_MEASURES]) {\n", out);
+    fputs("#undef p\n#undef s\nvoid shoal_measure(Particle p, Sums s, out vec4 shoal_results[SHOAL_MEASURES]) {\n",
+          out);
     EACH(measure, m->measures) {
-        fprintf(out, "#line %d\nshoal_values[%d] = shoal_measure_%s_length(", measure->line,
+        fprintf(out, "#line %d\nshoal_results[%d] = shoal_measure_%s_length(", measure->line,
                 (int)(measure - m->measures.at), measure->length ? "with" : "without");
         for (const char *c = measure->expression; *c; c++) fputc(isprint((unsigned char)*c) ? *c : ' ', out);
         fputs(");\n", out);

@@ -81,6 +81,7 @@ static void assemble(FILE *out, const kernel_set *set, kernel_id kernel) {
     if (parts & REDUCE) put_file(out, "reduce.glsl");
     AUTO_FREE char *own = memory_format("%s.comp", kernels[kernel].name);
     put_file(out, own);
+    if (kernel == KERNEL_PREPARE) generate_per_step(out, m);
     if (parts & MODEL) generate_code(out, m, kernel == KERNEL_PREPARE, set->limits.software);
     if (kernel == KERNEL_MEASURE) generate_measures(out, m);
 }

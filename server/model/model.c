@@ -26,7 +26,8 @@ static fault *place_fault(fault *cause, const source_header *header) {
     return f;
 }
 
-static fault *find_hooks(model *m, const char *code) {
+static fault *find_hooks(model *m) {
+    const char *code = m->code;
     const struct {
         const char *name, *parameters;
         const char *key; /* Of the header, if the function goes with one. */
@@ -39,14 +40,14 @@ static fault *find_hooks(model *m, const char *code) {
     };
     for (int i = 0; i < HOOK_COUNT; i++) {
         bool fits;
-        int line = source_function_line(code, hooks[i].name, hooks[i].parameters, &fits);
-        m->hook_lines[i] = hooks[i].needed ? line : 0;
+        const char *found = source_find_function(code, hooks[i].name, hooks[i].parameters, &fits);
+        m->hooks[i] = hooks[i].needed ? found : NULL;
         if (fits == hooks[i].needed) continue;
         AUTO_FREE char *message =
             fits ? memory_format("%s is never called, because the header has no \"%s\"", hooks[i].name, hooks[i].key)
                  : memory_format("a model %s neighbours must define void %s(%s)", m->neighbours ? "with" : "without",
                                  hooks[i].name, hooks[i].parameters);
-        return model_diagnostic(NULL, line ? line : source_last_line(code), message);
+        return model_diagnostic(NULL, found ? source_line_of(code, found) : source_last_line(code), message);
     }
     return NULL;
 }
@@ -72,7 +73,7 @@ fault *model_parse(const char *file, size_t size, model **out) {
             NULL, source_line_of(code, uniform),
             "nothing would set a uniform; declare it under \"params\" in the header, or read sim.time");
     TRY(source_expand(code, &m->code, &m->extensions));
-    return find_hooks(m, code);
+    return find_hooks(m);
 }
 
 model *model_retain(model *m) {

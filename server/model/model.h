@@ -41,7 +41,7 @@ typedef struct {
     char *extensions; /* Its #extension lines, which must come before the engine's code. */
     json_t *header;   /* With defaults filled in. */
     model_items fields, params, per_step, sums, measures;
-    int hook_lines[HOOK_COUNT]; /* 0 for a function that the model doesn't need. */
+    const char *hooks[HOOK_COUNT]; /* Each function's name in `code`; NULL if the model doesn't need it. */
     bool neighbours;
     json_t *radius;   /* A number or a parameter's name. */
     int words;        /* Of 32 bits, a particle: position, the other fields, then the id if there are neighbours. */

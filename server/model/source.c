@@ -165,16 +165,16 @@ static char *signature_at(const char *parameters) {
     return signature;
 }
 
-int source_function_line(const char *code, const char *name, const char *parameters, bool *fits) {
+const char *source_find_function(const char *code, const char *name, const char *parameters, bool *fits) {
     AUTO_FREE char *wanted = signature_at(parameters);
     const char *found = NULL;
     *fits = false;
     for (const char *at = code; !*fits && (at = source_find_word(at, "void"));) {
         at += 4 + strspn(at + 4, blank);
-        if (!source_is_word(at, name)) continue;
+        if (!source_is_word(at, name) || at[strcspn(at, "{;")] != '{') continue;
         AUTO_FREE char *signature = signature_at(at);
         found = at;
         *fits = strcmp(signature, wanted) == 0;
     }
-    return found ? source_line_of(code, found) : 0;
+    return found;
 }

@@ -16,8 +16,8 @@ fault *source_split(const char *file, size_t size, char **code, source_header *h
 fault *source_expand(const char *code, char **expanded, char **extensions);
 /* The line of a key such as "params.speed.min", or of the deepest part of it that the header has. */
 int source_key_line(const source_header *header, const char *path);
-/* The line of `void name`, or 0. `fits` tells whether it takes these parameters, whatever it calls them. */
-int source_function_line(const char *code, const char *name, const char *parameters, bool *fits);
+/* The name in the definition of `void name`, or NULL. `fits` tells whether it takes these parameters, by any names. */
+const char *source_find_function(const char *code, const char *name, const char *parameters, bool *fits);
 int source_line_of(const char *text, const char *at);
 int source_last_line(const char *code);
 /* The length of the identifier or number at the start of `text`, and whether it is `word`. */

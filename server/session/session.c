@@ -23,6 +23,8 @@ typedef struct {
     void *context;
 } pending;
 
+static void discard(session *s);
+
 void session_observe(session_observer *new_observer) { observer = new_observer; }
 
 static void notify(session *s, bool deleted) {
@@ -129,7 +131,7 @@ static void on_reply(void *context, link_reply *reply) {
         log_line("session %s: created, %" PRIu64 " particles of %s on %s", s->name, json_whole_at(s->settings, "count"),
                  s->source.name, json_string_at(s->device, "name"));
     p->done(p->context, reply);
-    if (p->creates && reply->error && s->link) session_delete(s);
+    if (p->creates && reply->error && s->link) discard(s);
 }
 
 /* Takes over the request, and p.change. */
@@ -174,7 +176,7 @@ fault *session_create(json_t *request, link_callback *done, void *context) {
     model_retain(s->source.model);
     s->device = device;
     fault *f = start(s, request, done, context);
-    if (f) session_delete(s);
+    if (f) discard(s);
     return f;
 }
 
@@ -235,10 +237,17 @@ static void destroy(session *s, fault *why) {
     free(s);
 }
 
-void session_delete(session *s) {
+static void discard(session *s) {
     uint64_t step = json_whole_at(s->state, "step");
     fault *why = fault_new(FAULT_interrupted, "the session was deleted at step %" PRIu64, step);
     destroy(s, fault_with(why, "step", json_integer((json_int_t)step)));
+}
+
+fault *session_delete(const char *name) {
+    session *s = lookup(name);
+    if (!s) return session_find(name, &s);
+    discard(s);
+    return NULL;
 }
 
 void session_delete_all(void) {

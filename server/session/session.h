@@ -39,5 +39,6 @@ fault *session_stats(session *s, link_callback *done, void *context);
 fault *session_find(const char *name, session **s);
 json_t *session_json(const session *s);
 json_t *session_list_json(void);
-void session_delete(session *s);
+/* It also finds a session that is still being created. */
+fault *session_delete(const char *name);
 void session_delete_all(void);

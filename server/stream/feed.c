@@ -32,7 +32,7 @@ fault *feed_join(session *s, json_t *form, feed_listener *listener, feed **out) 
     if (!f) {
         if (others >= MAX_FEEDS_PER_SESSION)
             return fault_new(FAULT_too_many,
-                             "a session streams at most %d combinations of format, max_points and fields at once",
+                             "a session streams at most %d combinations of format, max_points, fields and field_bits",
                              MAX_FEEDS_PER_SESSION);
         f = memory_new(sizeof *f);
         *f = (feed){.session = s, .form = json_incref(form), .listener = listener};

@@ -242,3 +242,23 @@ def test_loops_of_every_shape_keep_each_particles_values(create):
     session.step()
     expected = np.maximum(np.arange(64) % 8 + 1, 5)
     assert np.array_equal(np.hstack(list(session.fields().values())), np.tile(expected[:, None], 7))
+
+
+def test_the_longest_per_step_array(api):
+    """The parameter shares its name with a value and with a local variable."""
+    code = """
+        void init(inout Particle p) {}
+        void prepare(inout PerStep a);
+        void prepare(
+            inout PerStep a) {
+            for (uint i = sim.step; i < 1000u; i += 2u) a.a[i] += vec4(i + 1u);
+            { float a = 1.0; }
+        }
+        void update(inout Particle p) { p.position = vec3(per_step.a[p.id].w, p.position.xy); }
+    """
+    api.put_model("table", model_source(code, per_step={"a": "vec4[1000]"}))
+    with api.create("table", "table", count=1000) as session:
+        session.step(9)
+        index, step = np.arange(1000)[:, None], np.array([8, 7, 6])
+        assert np.array_equal(session.field("position"), (index + 1) * ((index >= step) & (index % 2 == step % 2)))
+    api.request("DELETE", "/v1/models/table")

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -67,3 +68,25 @@ def test_no_worker_outlives_the_daemon(tmp_path, background, number):
             own.process.send_signal(number)
             assert own.process.wait(TIMEOUT) == (-number if number == signal.SIGKILL else 0)
         wait_for(lambda: not workers & live_processes().keys())
+
+
+def await_worker(daemon, before):
+    """The id of a new worker, once it runs its own program: until then the daemon itself waits for it."""
+    (worker,) = wait_for(lambda: daemon.workers() - before)
+    wait_for(lambda: Path(f"/proc/{worker}/comm").read_text() == "shoal-worker\n")
+    return worker
+
+
+def test_a_create_that_never_finishes_can_be_deleted(daemon, api, background):
+    """The worker is stopped as it starts. It may win that race and finish, and then this tries again."""
+    for _ in range(50):
+        before = daemon.workers()
+        call = background(api.create, "stuck", "boids", count=8)
+        os.kill(await_worker(daemon, before), signal.SIGSTOP)
+        listed = any(session["name"] == "stuck" for session in api.get("/v1/sessions")["sessions"])
+        api.request("DELETE", "/v1/sessions/stuck")
+        if not listed and call.exception():
+            with refused("interrupted"):
+                call.result()
+            return
+    pytest.fail("every create finished before its worker was stopped")

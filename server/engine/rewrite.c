@@ -1,8 +1,9 @@
-#include "engine/loops.h"
+#include "engine/rewrite.h"
 
 #include "model/source.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define NEVER_TAKEN_EXIT " if (shoal_run.two == 0u) break; else "
 
@@ -26,7 +27,7 @@ static bool never_ends(const char *open, const char *close) {
     return *skip_blanks(condition + (strncmp(condition, "true", 4) == 0 ? 4 : 0)) == ';';
 }
 
-void loops_write_guarded(FILE *out, const char *code) {
+void rewrite_loops(FILE *out, const char *code) {
     int depth = 0, open_dos[MAX_OPEN_DOS], do_count = 0;
     const char *do_body = NULL;
     for (const char *c = code; *c;) {
@@ -52,4 +53,27 @@ void loops_write_guarded(FILE *out, const char *code) {
         }
         c += length;
     }
+}
+
+char *rewrite_prepare(const char *code, const char *function) {
+    const char *name = skip_blanks(source_find_word(function, "PerStep") + strlen("PerStep")),
+               *c = strchr(function, '{');
+    AUTO_FREE char *parameter = memory_format("%.*s", (int)source_word_length(name), name);
+    char *result;
+    size_t size;
+    FILE *out = memory_stream(&result, &size);
+    fprintf(out, "%.*sprepare()", (int)(function - code), code);
+    for (const char *dropped = function; dropped < c; dropped++)
+        if (*dropped == '\n') fputc('\n', out);
+    int depth = 0;
+    do {
+        size_t length = MAX(source_word_length(c), 1);
+        depth += (*c == '{') - (*c == '}');
+        if (*parameter && source_is_word(c, parameter) && c[-1] != '.') fputs("shoal_values", out);
+        else fwrite(c, 1, length, out);
+        c += length;
+    } while (*c && depth);
+    fputs(c, out);
+    fclose(out);
+    return result;
 }
