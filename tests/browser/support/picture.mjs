@@ -15,7 +15,8 @@ async function decodeInPage(base64) {
 
 /** The pixels that stand out from the background, as `{x, y, r, g, b}`, without the controls that lie over them. */
 export async function litPixels(page) {
-  const png = await page.screenshot({ style: ".overlay { opacity: 0 }" });
+  // The picture fades in once it is live. This jumps to the end of that.
+  const png = await page.screenshot({ animations: "disabled", style: ".overlay { opacity: 0 }" });
   const { width, rgba } = await page.evaluate(decodeInPage, png.toString("base64"));
   const data = Buffer.from(rgba, "base64");
   const pixels = [];
