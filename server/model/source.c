@@ -158,7 +158,7 @@ static char *signature_at(const char *parameters) {
     char *signature;
     size_t size;
     FILE *out = memory_stream(&signature, &size);
-    for (const char *c = parameters; *c && *c != ')'; c += MAX(source_word_length(c), 1))
+    for (const char *c = parameters; *c && *c != ')' && *c != '{'; c += MAX(source_word_length(c), 1))
         for (size_t i = 0; i < COUNT_OF(telling); i++)
             if (source_is_word(c, telling[i])) fprintf(out, "%s ", telling[i]);
     fclose(out);
@@ -171,9 +171,12 @@ const char *source_find_function(const char *code, const char *name, const char 
     *fits = false;
     for (const char *at = code; !*fits && (at = source_find_word(at, "void"));) {
         at += 4 + strspn(at + 4, blank);
-        if (!source_is_word(at, name) || at[strcspn(at, "{;")] != '{') continue;
-        AUTO_FREE char *signature = signature_at(at);
-        found = at;
+        if (!source_is_word(at, name)) continue;
+        const char *head = at;
+        at += strcspn(at, "{;");
+        if (*at != '{') continue;
+        AUTO_FREE char *signature = signature_at(head);
+        found = head;
         *fits = strcmp(signature, wanted) == 0;
     }
     return found;

@@ -4,9 +4,10 @@ import socket
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from daemon_process import wait_for
-from support import model_source
+from support import model_source, refused
 
 
 def test_the_longest_list_parameter_goes_in_and_comes_out(api):
@@ -29,3 +30,9 @@ def test_an_abandoned_upload_is_let_go_at_once(daemon, create):
             client.shutdown(socket.SHUT_WR)
             assert client.recv(1) == b""
     assert wait_for(lambda: len(list(descriptors.iterdir())) <= before)
+
+
+@pytest.mark.parametrize("fragment", ["void init{", "void init "])
+def test_a_megabyte_of_unfinished_functions_is_refused(api, fragment):
+    with refused("bad_model"):
+        api.put_model("unfinished", model_source(fragment * 100_000))
