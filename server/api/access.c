@@ -1,9 +1,9 @@
 #include "api/access.h"
 
+#include "base/check.h"
 #include "base/file.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +15,7 @@ static char *full_token, *view_token;
 
 /* Such a token needs no escaping in a header, a link or curl's configuration. */
 static bool well_formed(const char *token) {
-    size_t length = 0;
-    while (isalnum((unsigned char)token[length]) || (token[length] && strchr("-._~+/=", token[length]))) length++;
+    size_t length = strspn(token, CHECK_ALPHANUMERIC "-._~+/=");
     return length >= 1 && length <= MAX_TOKEN && !token[length];
 }
 

@@ -33,8 +33,7 @@ static size_t declared_size(const request *r) {
     return length ? strtoull(length, NULL, 10) : 0;
 }
 
-/* libmicrohttpd misses a close that arrives together with data, and would hold the part of the body until it times out.
- */
+/* libmicrohttpd misses a close that arrives together with data, and would hold the body until it times out. */
 static bool abandoned(const request *r) {
     return r->received < declared_size(r) && recv(request_socket(r), &(char){0}, 1, MSG_PEEK | MSG_DONTWAIT) == 0;
 }

@@ -17,10 +17,7 @@ static void on_stored(void *r, link_reply *reply) {
                           json_incref(json_object_get(reply->result, "model")));
 }
 
-fault *models_put(request *r) {
-    if (!r->body) TRY(blob_create(&r->body));
-    return catalog_put(r->names[0], r->body, on_stored, r);
-}
+fault *models_put(request *r) { return catalog_put(r->names[0], r->body, on_stored, r); }
 
 fault *models_delete(request *r) {
     TRY(catalog_delete(r->names[0]));

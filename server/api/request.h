@@ -11,7 +11,7 @@ typedef struct {
     struct MHD_Connection *connection;
     const route *route;
     char *names[2]; /* What the route's wildcards matched. */
-    blob *body;     /* NULL if the request has none. */
+    blob *body;     /* NULL for a JSON route if the request has none. */
     size_t body_limit, received;
     struct MHD_Response *response; /* The answer, once there is one. */
     unsigned status;

@@ -64,32 +64,41 @@ static fault *refuse_query(const request *r) {
     return fault_new(FAULT_bad_request, "this route takes no query; options go in a JSON body");
 }
 
+/* If no route has both the path and the method, `allowed` lists the methods that the path has. */
+static const route *find_route(const char *method, const char *path, char *allowed, size_t size) {
+    for (const route *at = routes; at < routes + COUNT_OF(routes); at++) {
+        if (!matches(at->pattern, path, NULL) || (at->handle == site_file && path[1] && !assets_find("web", path)))
+            continue;
+        if (strcmp(at->method, method) == 0) return at;
+        snprintf(allowed + strlen(allowed), size - strlen(allowed), "%s%s", *allowed ? ", " : "", at->method);
+    }
+    return NULL;
+}
+
+static fault *check_access(const request *r, const char *method) {
+    access_claims claims = {request_header(r, "Host"), request_header(r, "Origin"), request_header(r, "Authorization"),
+                            NULL};
+    if (r->route && r->route->query)
+        claims.query_token = MHD_lookup_connection_value(r->connection, MHD_GET_ARGUMENT_KIND, "token");
+    if (r->route && r->route->open) return access_check(&claims, ACCESS_OPEN);
+    return access_check(&claims, strcmp(method, "GET") == 0 ? ACCESS_VIEW : ACCESS_FULL);
+}
+
+static fault *admit(request *r, const char *method, const char *path, const char *allowed) {
+    TRY(check_access(r, method));
+    if (!r->route && *allowed) return fault_new(FAULT_bad_method, "%.200s takes %s, not %.20s", path, allowed, method);
+    if (!r->route) return fault_new(FAULT_no_route, "there is no route %.200s; /openapi.json lists them", path);
+    matches(r->route->pattern, path, r->names);
+    if (!r->route->open && !r->route->query) TRY(refuse_query(r));
+    TRY(set_body_limit(r));
+    return r->route->body == BODY_JSON ? NULL : blob_create(&r->body);
+}
+
 void routes_admit(request *r, const char *method, const char *path) {
     if (strcmp(method, "HEAD") == 0) method = "GET";
     char allowed[64] = "";
-    for (const route *at = routes; at < routes + COUNT_OF(routes) && !r->route; at++) {
-        if (!matches(at->pattern, path, NULL) || (at->handle == site_file && path[1] && !assets_find("web", path)))
-            continue;
-        if (strcmp(at->method, method) == 0) r->route = at;
-        else
-            snprintf(allowed + strlen(allowed), sizeof allowed - strlen(allowed), "%s%s", *allowed ? ", " : "",
-                     at->method);
-    }
-    const route *found = r->route;
-    access_claims claims = {
-        request_header(r, "Host"), request_header(r, "Origin"), request_header(r, "Authorization"),
-        found && found->query ? MHD_lookup_connection_value(r->connection, MHD_GET_ARGUMENT_KIND, "token") : NULL};
-    json_auto_t *f = access_check(&claims, found && found->open         ? ACCESS_OPEN
-                                           : strcmp(method, "GET") == 0 ? ACCESS_VIEW
-                                                                        : ACCESS_FULL);
-    if (!f && found) {
-        matches(found->pattern, path, r->names);
-        f = found->open || found->query ? NULL : refuse_query(r);
-        if (!f) f = set_body_limit(r);
-    } else if (!f) {
-        f = *allowed ? fault_new(FAULT_bad_method, "%.200s takes %s, not %.20s", path, allowed, method)
-                     : fault_new(FAULT_no_route, "there is no route %.200s; /openapi.json lists them", path);
-    }
+    r->route = find_route(method, path, allowed, sizeof allowed);
+    json_auto_t *f = admit(r, method, path, allowed);
     if (!f) return;
     request_send_fault(r, f);
     if (r->status == MHD_HTTP_METHOD_NOT_ALLOWED) request_add_header(r, "Allow", allowed);

@@ -118,7 +118,6 @@ fault *sessions_put_field(request *r) {
     session *s;
     const model_item *field;
     TRY(sessions_find_field(r, &s, &field));
-    if (!r->body) TRY(blob_create(&r->body));
     return session_upload(s, field, r->body, send_session, r);
 }
 

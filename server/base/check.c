@@ -93,9 +93,8 @@ fault *check_object(json_t *object, const char *path, const check_rule *rules) {
 }
 
 fault *check_name(const char *name, const char *what) {
-    size_t length = 0;
-    while (isalnum((unsigned char)name[length]) || (length && name[length] && strchr("_-.", name[length]))) length++;
-    if (length >= 1 && length <= 64 && !name[length]) return NULL;
+    size_t length = strspn(name, CHECK_ALPHANUMERIC "_-.");
+    if (isalnum((unsigned char)*name) && length <= 64 && !name[length]) return NULL;
     fault *f = fault_new(FAULT_bad_name,
                          "\"%.80s\" is not a valid %s name: use 1 to 64 letters, digits, '_', '-' or '.', "
                          "starting with a letter or digit",

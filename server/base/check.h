@@ -3,6 +3,9 @@
 
 #include "base/json.h"
 
+/* For strspn. */
+#define CHECK_ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
 typedef enum {
     CHECK_ANY, /* The caller checks it. */
     CHECK_BOOL,

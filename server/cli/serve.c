@@ -1,6 +1,7 @@
 #include "api/access.h"
 #include "api/http.h"
 #include "api/listener.h"
+#include "base/check.h"
 #include "base/log.h"
 #include "base/loop.h"
 #include "base/version.h"
@@ -9,7 +10,6 @@
 #include "session/devices.h"
 #include "stream/stream.h"
 
-#include <ctype.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,9 +62,7 @@ static fault *find_state_dir(const char *given, char **folder) {
 }
 
 static void print_shell_word(const char *word) {
-    size_t plain = 0;
-    while (isalnum((unsigned char)word[plain]) || (word[plain] && strchr("/._-:", word[plain]))) plain++;
-    if (!word[plain]) {
+    if (!word[strspn(word, CHECK_ALPHANUMERIC "/._-:")]) {
         fputs(word, stdout);
         return;
     }

@@ -48,7 +48,7 @@ static const control_block *report_of(const engine *e, const piece *p) {
     return (const control_block *)e->reports.data + (p - e->pieces);
 }
 
-void piece_end(engine *e, piece *p) {
+static void piece_end(engine *e, piece *p) {
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
     glCopyNamedBufferSubData(e->control, e->reports.buffer, 0, (p - e->pieces) * (GLintptr)sizeof(control_block),
                              sizeof(control_block));

@@ -74,11 +74,10 @@ size_t storage_state_bytes(const engine *e);
 void storage_bind(const engine *e, int source, int target);
 
 /* piece.c */
-/* Starts a piece with the records of `steps` steps. Passes join it until piece_end. */
+/* Starts a piece with the records of `steps` steps. Passes join it until it is ended. */
 fault *piece_begin(engine *e, uint32_t steps, piece **p);
 /* Runs a pass for the piece's step `offset`. */
 fault *piece_pass(engine *e, kernel_id kernel, uint32_t threads, uint32_t offset, kernel_args args);
-void piece_end(engine *e, piece *p);
 /* Ends a piece that holds no step, and waits for it. */
 fault *piece_finish(engine *e, piece *p, const control_block **report);
 void piece_clear_control(const engine *e);
