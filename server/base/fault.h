@@ -15,6 +15,7 @@
     X(bad_value, 400)        \
     X(bad_name, 400)         \
     X(bad_array, 400)        \
+    X(bad_image, 400)        \
     X(unauthorized, 401)     \
     X(read_only, 403)        \
     X(foreign_origin, 403)   \
@@ -23,6 +24,8 @@
     X(no_session, 404)       \
     X(no_model, 404)         \
     X(no_field, 404)         \
+    X(no_file, 404)          \
+    X(no_picture, 404)       \
     X(bad_method, 405)       \
     X(exists, 409)           \
     X(builtin, 409)          \
