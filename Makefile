@@ -12,7 +12,7 @@ PYTHON ?= /usr/bin/python3
 SHOAL ?= $(BUILD)/shoal
 JOBS := -j$(shell nproc) --no-print-directory
 
-LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash
+LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash spng libturbojpeg libexif
 COMPILE = -std=c11 -D_GNU_SOURCE -Iserver $(shell pkg-config --cflags $(LIBRARIES)) -fno-trapping-math \
 	-Wall -Wextra -Wshadow -Wconversion -Wno-unused-parameter
 # The run path serves build/dist, where the libraries lie beside the binary. As an RPATH it covers what they load too.
@@ -80,7 +80,7 @@ $(BUILD)/%.o: %.c Makefile | $(BUILD)/deps-found
 	@echo "cc $<"
 	@$(CC) $(COMPILE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/deps-found:
+$(BUILD)/deps-found: Makefile
 	@missing=; \
 	for program in $(firstword $(CC)) pkg-config npm; do command -v $$program >/dev/null || missing="$$missing $$program"; done; \
 	for library in $(LIBRARIES); do pkg-config --exists $$library 2>/dev/null || missing="$$missing $$library"; done; \

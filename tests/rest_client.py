@@ -76,6 +76,9 @@ class Client:
     def put_model(self, name: str, source: str) -> Reply:
         return self.request("PUT", f"/v1/models/{name}", source.encode())
 
+    def put_file(self, name: str, content: bytes) -> Reply:
+        return self.request("PUT", f"/v1/files/{name}", content)
+
     def create(self, name: str, model: str, **settings: Any) -> "Session":
         """Unlike the API's, these sessions start paused unless told otherwise."""
         self.request("POST", "/v1/sessions", {"name": name, "model": model, "paused": True} | settings)

@@ -6,9 +6,11 @@
 
 typedef fault *handler(request *r);
 
-handler site_file, site_health, site_openapi, site_devices;
+handler site_file, site_health, site_openapi, site_access, site_devices;
 
 handler models_list, models_get, models_put, models_delete;
+
+handler files_list, files_get, files_put, files_delete;
 
 handler sessions_list, sessions_create, sessions_get, sessions_patch, sessions_delete, sessions_get_model,
     sessions_get_params, sessions_patch_params, sessions_step, sessions_reset, sessions_get_field, sessions_put_field,

@@ -73,12 +73,11 @@ fault *request_send_bytes(request *r, const char *type, const char *data, size_t
     return answer(r, MHD_HTTP_OK, type, MHD_create_response_from_buffer(size, (void *)data, MHD_RESPMEM_MUST_COPY));
 }
 
-fault *request_send_blob(request *r, const char *type, blob **body) {
+fault *request_send_blob(request *r, const char *type, const blob *body) {
     struct stat status;
-    int fd = *body && fstat((*body)->fd, &status) == 0 ? dup((*body)->fd) : -1;
-    blob_free(body);
+    int fd = body && fstat(body->fd, &status) == 0 ? dup(body->fd) : -1;
     if (fd >= 0) return answer(r, MHD_HTTP_OK, type, MHD_create_response_from_fd64((uint64_t)status.st_size, fd));
-    json_auto_t *f = fault_new(FAULT_overloaded, "the worker's answer could not be opened");
+    json_auto_t *f = fault_new(FAULT_overloaded, "the answer could not be opened");
     request_send_fault(r, f);
     return NULL;
 }

@@ -27,11 +27,11 @@ fault *request_json(request *r, json_t **value);
 /* The query as an object of strings. */
 fault *request_query(const request *r, json_t **query);
 
-/* These answer, at once or later for a deferred request. They take over a JSON value or blob, and give NULL for a
+/* These answer, at once or later for a deferred request. They take over a JSON value, and give NULL for a
  * handler to return. */
 fault *request_send_json(request *r, unsigned status, json_t *body);
 fault *request_send_bytes(request *r, const char *type, const char *data, size_t size);
-fault *request_send_blob(request *r, const char *type, blob **body);
+fault *request_send_blob(request *r, const char *type, const blob *body);
 fault *request_send_nothing(request *r);
 /* It only borrows the fault. */
 void request_send_fault(request *r, fault *f);

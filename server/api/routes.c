@@ -2,6 +2,7 @@
 
 #include "api/handlers.h"
 #include "base/assets.h"
+#include "session/store.h"
 
 #include <string.h>
 
@@ -10,11 +11,16 @@ enum { MAX_JSON_BYTES = 128 << 10, FIELD_ALLOWANCE = 16 << 20 };
 static const route routes[] = {
     {"GET", "/healthz", site_health, .open = true},
     {"GET", "/openapi.json", .handle = site_openapi},
+    {"GET", "/v1/access", .handle = site_access},
     {"GET", "/v1/devices", .handle = site_devices},
     {"GET", "/v1/models", .handle = models_list},
     {"GET", "/v1/models/*", .handle = models_get},
     {"PUT", "/v1/models/*", models_put, .body = BODY_MODEL},
     {"DELETE", "/v1/models/*", .handle = models_delete},
+    {"GET", "/v1/files", .handle = files_list},
+    {"GET", "/v1/files/*", .handle = files_get},
+    {"PUT", "/v1/files/*", files_put, .body = BODY_FILE},
+    {"DELETE", "/v1/files/*", .handle = files_delete},
     {"GET", "/v1/sessions", .handle = sessions_list},
     {"POST", "/v1/sessions", .handle = sessions_create},
     {"GET", "/v1/sessions/*", .handle = sessions_get},
@@ -49,12 +55,16 @@ static bool matches(const char *pattern, const char *path, char **names) {
 }
 
 static fault *set_body_limit(request *r) {
-    r->body_limit = r->route->body == BODY_MODEL ? MODEL_MAX_BYTES : MAX_JSON_BYTES;
+    static const size_t limits[] = {[BODY_JSON] = MAX_JSON_BYTES,
+                                    [BODY_MODEL] = MODEL_MAX_BYTES,
+                                    [BODY_FILE] = STORE_MAX_FILE_BYTES,
+                                    [BODY_FIELD] = FIELD_ALLOWANCE};
+    r->body_limit = limits[r->route->body];
     if (r->route->body != BODY_FIELD) return NULL;
     session *s;
     const model_item *field;
     TRY(sessions_find_field(r, &s, &field));
-    r->body_limit = 8 * json_whole_at(s->settings, "count") * (size_t)field->type.components + FIELD_ALLOWANCE;
+    r->body_limit += 8 * json_whole_at(s->settings, "count") * (size_t)field->type.components;
     return NULL;
 }
 

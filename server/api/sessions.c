@@ -30,13 +30,13 @@ static void send_params(void *r, link_reply *reply) {
 
 static void send_field(void *r, link_reply *reply) {
     if (refused(r, reply)) return;
-    request_send_blob(r, "application/octet-stream", &reply->attached);
+    request_send_blob(r, "application/octet-stream", reply->attached);
     AUTO_FREE char *step = json_text(json_object_get(reply->result, "step"), false);
     request_add_header(r, "Shoal-Step", step);
 }
 
 static void send_stats(void *r, link_reply *reply) {
-    if (!refused(r, reply)) request_send_blob(r, "application/json", &reply->attached);
+    if (!refused(r, reply)) request_send_blob(r, "application/json", reply->attached);
 }
 
 static fault *session_and_body(request *r, session **s, json_t **body) {

@@ -1,4 +1,5 @@
 /* The routes about the daemon itself, and the viewer's files. */
+#include "api/access.h"
 #include "api/handlers.h"
 #include "base/assets.h"
 #include "base/version.h"
@@ -38,6 +39,12 @@ fault *site_health(request *r) {
 fault *site_openapi(request *r) {
     const asset *spec = assets_find("proto/", "openapi.json");
     return request_send_bytes(r, "application/json", spec->data, spec->size);
+}
+
+fault *site_access(request *r) {
+    json_auto_t *refusal =
+        access_check(&(access_claims){.authorization = request_header(r, "Authorization")}, ACCESS_FULL);
+    return request_send_json(r, MHD_HTTP_OK, json_pack("{ss}", "access", refusal ? "view" : "full"));
 }
 
 fault *site_devices(request *r) { return request_send_json(r, MHD_HTTP_OK, devices_json()); }

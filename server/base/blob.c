@@ -39,6 +39,13 @@ fault *blob_from(const void *bytes, size_t size, blob **b) {
     return blob_append(*b, bytes, size);
 }
 
+fault *blob_share(const blob *b, blob **shared) {
+    *shared = blob_adopt(fcntl(b->fd, F_DUPFD_CLOEXEC, 0));
+    if (!*shared) return no_memory();
+    (*shared)->size = b->size;
+    return NULL;
+}
+
 fault *blob_map(blob *b) {
     struct stat status;
     if (fstat(b->fd, &status) != 0) return no_memory();

@@ -19,6 +19,8 @@ blob *blob_adopt(int fd);
 fault *blob_append(blob *b, const void *bytes, size_t size);
 /* Creates a blob that holds a copy of these bytes. */
 fault *blob_from(const void *bytes, size_t size, blob **b);
+/* Another handle on the same bytes, which is not mapped. */
+fault *blob_share(const blob *b, blob **shared);
 /* Sets `data` and `size` to all that has been written, by any process. */
 fault *blob_map(blob *b);
 /* Frees *b, if any, and nulls it. */

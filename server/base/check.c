@@ -92,12 +92,16 @@ fault *check_object(json_t *object, const char *path, const check_rule *rules) {
     return NULL;
 }
 
-fault *check_name(const char *name, const char *what) {
+static fault *check_word(const char *name, const char *what, int longest, const char *path) {
     size_t length = strspn(name, CHECK_ALPHANUMERIC "_-.");
-    if (isalnum((unsigned char)*name) && length <= 64 && !name[length]) return NULL;
+    if (isalnum((unsigned char)*name) && length <= (size_t)longest && !name[length]) return NULL;
     fault *f = fault_new(FAULT_bad_name,
-                         "\"%.80s\" is not a valid %s name: use 1 to 64 letters, digits, '_', '-' or '.', "
+                         "\"%.80s\" is not a valid %s name: use 1 to %d letters, digits, '_', '-' or '.', "
                          "starting with a letter or digit",
-                         name, what);
-    return fault_with(f, "field", json_string("name"));
+                         name, what, longest);
+    return fault_with(f, "field", json_string(path));
 }
+
+fault *check_name(const char *name, const char *what) { return check_word(name, what, 64, "name"); }
+
+fault *check_file_name(const char *name, const char *path) { return check_word(name, "file", 128, path); }

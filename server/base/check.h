@@ -30,6 +30,8 @@ fault *check_value(json_t *value, const char *path, const check_rule *rule);
 fault *check_object(json_t *object, const char *path, const check_rule *rules);
 /* Checks the name of a session or model; `what` says which. */
 fault *check_name(const char *name, const char *what);
+/* Checks the name of an uploaded file. */
+fault *check_file_name(const char *name, const char *path);
 /* A bad_value fault whose message is the path, a space and the rest. */
 fault *check_fault(const char *path, const char *format, ...) PRINTF_LIKE(2) __attribute__((returns_nonnull));
 /* The fault for a key that is not among those of the object `known`. */

@@ -31,8 +31,9 @@ int cli_check(int argc, char **argv) {
     if (!diagnostics) return cli_finish(f);
     size_t i;
     json_array_foreach(diagnostics, i, diagnostic) {
-        fprintf(stderr, "%s:%d: %s\n", path, (int)json_number_at(diagnostic, "line"),
-                json_string_at(diagnostic, "message"));
+        const char *pass = json_string_at(diagnostic, "pass");
+        fprintf(stderr, "%s%s%s:%d: %s\n", path, pass ? ":" : "", pass ? pass : "",
+                (int)json_number_at(diagnostic, "line"), json_string_at(diagnostic, "message"));
     }
     json_decref(f);
     return EXIT_BAD_INPUT;

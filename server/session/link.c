@@ -78,7 +78,6 @@ static void on_readable(void *context) {
         link_reply reply = {json_is_object(error) ? error : NULL, json_object_get(message, "result"), attached};
         TAILQ_REMOVE(&l->calls, c, entry);
         finish(c, &reply);
-        attached = reply.attached;
         return;
     }
 }

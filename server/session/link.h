@@ -8,10 +8,11 @@ typedef struct link link_t;
 typedef struct {
     fault *error; /* NULL for success. */
     json_t *result;
-    blob *attached; /* The callback may take it, and set this to NULL. The rest is borrowed. */
+    const blob *attached;
 } link_reply;
 
-/* Called exactly once for each call, from the event loop or from link_close. It may close the link. */
+/* Called exactly once for each call, from the event loop or from link_close. It borrows the reply, and may close the
+ * link. */
 typedef void link_callback(void *context, link_reply *reply);
 
 typedef struct {

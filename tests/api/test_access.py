@@ -53,7 +53,8 @@ def test_only_the_stream_takes_a_token_in_its_query(daemon, session):
         stranger.get(f"/v1/sessions?token={daemon.token()}")
 
 
-def test_the_view_token_only_reads(daemon, session):
+def test_the_view_token_only_reads(api, daemon, session):
+    api.put_file("sample", b"anything")
     guest = CheckedClient(daemon.port, daemon.token("view-token"))
     with unchanged(session):
         for method, path in operations(session.name):
@@ -63,6 +64,7 @@ def test_the_view_token_only_reads(daemon, session):
             elif not path.endswith("/stream"):
                 assert guest.request(method, path).status == 200
     assert watch(guest, session) == 1
+    assert (guest.get("/v1/access"), api.get("/v1/access")) == ({"access": "view"}, {"access": "full"})
 
 
 @pytest.mark.parametrize(
