@@ -1,7 +1,10 @@
 // What every kernel shares. server/engine/state.h mirrors the blocks, and kernel.c defines the SHOAL_ constants.
+#if !SHOAL_FRAGMENT
 layout(local_size_x = SHOAL_GROUP) in;
+#endif
 
-// [0] holds this dispatch's first thread, the pass's number of threads, and its serial. [1] holds its arguments.
+// [0] holds this dispatch's first thread, the pass's number of threads, its serial, and which copy of the population
+// is current. [1] holds its arguments.
 layout(location = 0) uniform uvec4 shoal_call[2];
 #define shoal_thread (shoal_call[0].x + gl_GlobalInvocationID.x)
 #define shoal_threads shoal_call[0].y
@@ -17,6 +20,14 @@ layout(std140, binding = SHOAL_RUN) uniform ShoalRun {
     uint bucket_mask, stride_y, stride_z;
     float cells_per_unit, radius2;
     uint two; // A loop bound that the compiler can't see.
+    uint half_images; // A bit for each.
+    uint strands;
+    vec2 size;
+    vec2 pointer_position, pointer_before, pointer_start, pointer_held;
+    vec3 eye;
+    float fov;
+    vec3 target;
+    uint pointer_down, pointer_pressed;
 } shoal_run;
 
 layout(std430, binding = SHOAL_CONTROL) buffer ShoalControl {
@@ -24,8 +35,8 @@ layout(std430, binding = SHOAL_CONTROL) buffer ShoalControl {
     uint causes;
     float pairs;
     uint tiles_done;
-    uint unused[4];
-    uint bad_id[SHOAL_MAX_FIELDS];
+    uvec2 population[2]; // The living, and the next id.
+    uint bad_id[SHOAL_MAX_FIELDS + SHOAL_MAX_IMAGES];
     dvec4 measures[SHOAL_MAX_MEASURES];
 } shoal_control;
 
@@ -35,11 +46,21 @@ bool shoal_halted() {
     return halt != 0u && halt != shoal_serial;
 }
 
+#if !SHOAL_FRAGMENT
 bool shoal_idle() { return shoal_thread >= shoal_threads || shoal_halted(); }
+#endif
 
 void shoal_halt(uint cause) {
     shoal_control.halt = shoal_serial;
     atomicOr(shoal_control.causes, cause);
+}
+
+bool shoal_is_finite(vec4 v) { return all(notEqual(floatBitsToUint(v) & 0x7f800000u, uvec4(0x7f800000u))); }
+
+// `item` counts the fields, then the images.
+void shoal_blame(uint item, uint id) {
+    atomicMin(shoal_control.bad_id[item], id);
+    shoal_halt(SHOAL_NOT_FINITE);
 }
 
 // llvmpipe gives all loops of a shader one budget, and runs each loop once after it is spent. Call this last.

@@ -4,13 +4,8 @@
 float shoal_add_floats(Particle p);
 void shoal_check_fields(Particle p);
 
-bool shoal_is_finite(vec4 v) { return all(notEqual(floatBitsToUint(v) & 0x7f800000u, uvec4(0x7f800000u))); }
-
 void shoal_check_field(uint field, uint id, vec4 value) {
-    if (!shoal_is_finite(value)) {
-        atomicMin(shoal_control.bad_id[field], id);
-        shoal_halt(SHOAL_NOT_FINITE);
-    }
+    if (!shoal_is_finite(value)) shoal_blame(field, id);
 }
 
 void shoal_check_finite(Particle p) {

@@ -1,13 +1,8 @@
 // The grid. A cell is slightly wider than the radius, and is cut in four along x. The pieces of all space map onto a
 // table of buckets by x + y * stride_y + z * stride_z, so a row of cells is a run of buckets.
 layout(std430, binding = SHOAL_COUNTS) restrict buffer ShoalCounts { uint shoal_counts[]; };
-layout(std430, binding = SHOAL_STARTS) restrict readonly buffer ShoalStarts { uint shoal_starts[]; };
-layout(std430, binding = SHOAL_TILES) restrict readonly buffer ShoalTiles { uvec2 shoal_tiles[]; };
-// For each slot of the unsorted state, its bucket and id.
+// For each slot of the unsorted state, its bucket and rank.
 layout(std430, binding = SHOAL_BINS) restrict buffer ShoalBins { uvec2 shoal_bins[]; };
-
-// The first slot of a bucket in the sorted state. The bucket past the last gives the count.
-uint shoal_start(uint bucket) { return shoal_tiles[bucket / SHOAL_TILE].x + shoal_starts[bucket]; }
 
 // The cell along one axis, and the place within it in 1024ths, at most 2 too low.
 ivec2 shoal_locate_axis(float x) {
@@ -38,6 +33,6 @@ ShoalPlace shoal_locate(vec3 position) {
 void shoal_bin(uint slot, ShoalWords w) {
     ShoalPlace place = shoal_locate(shoal_position(w));
     uint bucket = (place.cell + uint(place.within.x >> 8)) & shoal_run.bucket_mask;
-    shoal_bins[slot] = uvec2(bucket, shoal_id(slot, w));
+    shoal_bins[slot] = uvec2(bucket, shoal_rank(slot, w));
     atomicAdd(shoal_counts[bucket], 1u);
 }

@@ -15,7 +15,7 @@ void main() {
     if (shoal_halted()) return;
     uint slot = shoal_thread;
     vec4 values[SHOAL_MEASURES];
-    if (slot < shoal_threads) {
+    if (slot < shoal_living) {
         Particle p = shoal_unpack(slot, shoal_load(slot));
         shoal_enter_record(0u, p.id, 3u);
 #if SHOAL_MEASURES_USE_SUMS
@@ -27,7 +27,7 @@ void main() {
     for (uint m = 0u; m < SHOAL_MEASURES; m++) {
         uint how = shoal_reduction(m);
         barrier();
-        shoal_lanes[gl_LocalInvocationID.x] = slot < shoal_threads ? values[m] : vec4(shoal_identity(how));
+        shoal_lanes[gl_LocalInvocationID.x] = slot < shoal_living ? values[m] : vec4(shoal_identity(how));
         SHOAL_REDUCE_LANES(how, shoal_lanes)
         if (gl_LocalInvocationID.x == 0u) shoal_partials[slot / SHOAL_GROUP * SHOAL_MEASURES + m] = shoal_lanes[0];
     }

@@ -1,9 +1,9 @@
-// Copies the state into the order of bucket, then id. That order depends on nothing but the state itself.
+// Copies the state into the order of bucket, then rank. That order depends on nothing but the state itself.
 layout(std430, binding = SHOAL_IDS) restrict readonly buffer ShoalIds { uint ids[]; };
 layout(std430, binding = SHOAL_CANDIDATES) restrict writeonly buffer ShoalCandidates { uint candidates[]; };
 
 void main() {
-    if (shoal_idle()) return;
+    if (shoal_vacant()) return;
     ShoalWords w = shoal_load(shoal_thread);
     uvec2 bin = shoal_bins[shoal_thread];
     uint first = shoal_start(bin.x), end = shoal_start(bin.x + 1u), slot = first;

@@ -6,6 +6,9 @@
 // length then run the unrolled body and each of its remainders in turn.
 layout(std430, binding = SHOAL_CANDIDATES) restrict readonly buffer ShoalCandidates { vec4 shoal_candidates[]; };
 
+// Generated.
+void shoal_interact(Particle p, Particle q, inout Sums s);
+
 // A note is a slot, and a mask whose bit b stands for that slot minus b. Five take the rows in two rounds. On an H100,
 // more leave room for too few groups, and with 4 KiB a group or less the driver sets aside too little shared memory.
 #define SHOAL_NOTES 5
@@ -24,7 +27,7 @@ shared uvec2 shoal_notes[SHOAL_NOTES * SHOAL_GROUP];
 
 // The first slot of a row that can be in reach, and the slot past the last. `within` is in quarters of a cell.
 // A row that runs over the end of the table counts on from the number of particles.
-uvec2 shoal_row(uint cell, vec3 within, uint rows) {
+uvec2 shoal_row(uint cell, vec3 within, uint rows, uint count) {
     ivec2 side = ivec2(bitfieldExtract(int(rows), 0, 2), bitfieldExtract(int(rows), 2, 2));
     vec2 gap = max(abs(4.0 * vec2(side) + (2.0 - within.yz)) - 2.0, 0.0);
     float room = 16.0 - dot(gap, gap), reach = sqrt(max(room, 0.0));
@@ -32,7 +35,7 @@ uvec2 shoal_row(uint cell, vec3 within, uint rows) {
     uint low = (cell + uint(int(floor(within.x - reach)))) & shoal_run.bucket_mask;
     uint high = (cell + 1u + uint(int(floor(within.x + reach)))) & shoal_run.bucket_mask;
     uvec2 slots = uvec2(shoal_start(low), shoal_start(high));
-    if (high < low) slots.y += shoal_run.count;
+    if (high < low) slots.y += count;
     if (room <= 0.0) slots.y = slots.x;
     return slots;
 }
@@ -73,13 +76,13 @@ Sums shoal_sum_neighbours(uint slot, Particle p) {
     Sums total = shoal_no_sums();
     ShoalPlace place = shoal_locate(p.position);
     vec3 within = vec3(place.within) * (1.0 / 256.0);
-    uint rows = SHOAL_ROWS, rows_left = 1u << 8, count = shoal_run.count;
+    uint rows = SHOAL_ROWS, rows_left = 1u << 8, count = shoal_living;
     uvec2 slots = uvec2(0);
     bool in_row = false;
     do {
         uint written = gl_LocalInvocationID.x, notes_left = 1u << (SHOAL_NOTES - 1);
         do {
-            if (!in_row) slots = shoal_row(place.cell, within, rows), rows >>= 4, rows_left >>= 1;
+            if (!in_row) slots = shoal_row(place.cell, within, rows, count), rows >>= 4, rows_left >>= 1;
             if (slots.x >= count) slots -= count;
             if (slots.x < slots.y) {
                 uint end = min(min(slots.y, count), (slots.x & ~3u) + 32u);

@@ -1,23 +1,29 @@
 // Writes the records of the next steps, a thread each. shoal_args.xy is the first of those steps.
 layout(std140, binding = SHOAL_SCRATCH) restrict writeonly buffer ShoalNewRecords { ShoalRecord shoal_new_records[]; };
+
+#if SHOAL_PER_STEP
 PerStep shoal_values;
 
-// Generated from the header.
+// Generated.
+void shoal_prepare();
 void shoal_clear_values();
 void shoal_store_values(uint record);
+#endif
 
 void main() {
     if (shoal_idle()) return;
     uint carry, low = uaddCarry(shoal_args.x, shoal_thread, carry), high = shoal_args.y + carry;
     double steps = double(high) * 4294967296.0lf + double(low) - shoal_run.origin_step;
     double time = shoal_run.origin_time + steps * shoal_run.exact_dt;
-    shoal_enter(ShoalSim(shoal_run.count, low, high, shoal_run.dt, float(time), time), 0u, 2u);
+    shoal_enter(low, high, time, float(time), 0u, 2u);
     shoal_new_records[shoal_thread].exact_time = time;
     shoal_new_records[shoal_thread].time = float(time);
     shoal_new_records[shoal_thread].step = low;
     shoal_new_records[shoal_thread].step_high = high;
+#if SHOAL_PER_STEP
     shoal_clear_values();
     shoal_prepare();
     shoal_store_values(shoal_thread);
     shoal_check_loops();
+#endif
 }

@@ -1,4 +1,5 @@
-// Turns counts into starts. Each group scans one tile of buckets, and the last to finish scans the tiles' totals.
+// Turns counts into starts. It also counts the deaths before each rank.
+// Each group scans one tile of buckets, and the last to finish scans the tiles' totals.
 // On the way it estimates the step's pairs, and halts if they are past the budget in shoal_args.x.
 layout(std430, binding = SHOAL_COUNTS) restrict readonly buffer ShoalCounts { uvec4 counts[]; };
 layout(std430, binding = SHOAL_STARTS) restrict writeonly buffer ShoalStarts { uvec4 starts[]; };

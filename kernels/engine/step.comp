@@ -1,23 +1,34 @@
-// With neighbours: the step of record shoal_args.x, from the sorted state, binning the result for the next one.
-// Without: the steps from that record to before shoal_args.y, with the particle kept in registers between them.
+// A pass over the particles. With interact: that of record shoal_args.x, from the sorted state, binning the result for
+// the next sort. Without: those from that record to before shoal_args.y, with the particle kept in registers between them.
+
+// Generated.
+void shoal_update(inout Particle p, Sums s);
+
+#if SHOAL_POPULATION
+layout(std430, binding = SHOAL_DEATHS) restrict writeonly buffer ShoalDeaths { uint shoal_deaths[]; };
+bool shoal_dies = false;
+void die() { shoal_dies = true; }
+#endif
+
 void main() {
-    if (shoal_idle()) return;
+    if (shoal_vacant()) return;
     uint slot = shoal_thread;
-    Particle p = shoal_unpack(slot, shoal_load(slot));
-    uint id = p.id;
-#if SHOAL_NEIGHBOURS
+    ShoalWords words = shoal_load(slot);
+    Particle p = shoal_unpack(slot, words);
+    uint id = p.id, rank = shoal_rank(slot, words);
+#if SHOAL_INTERACTS
     shoal_enter_record(shoal_args.x, id, 0u);
     Sums sums = shoal_sum_neighbours(slot, p);
     shoal_update(p, sums);
-    p.id = id;
+    shoal_identify(p, id);
     shoal_check_finite(p);
-    shoal_bin(slot, shoal_pack(p));
+    shoal_bin(slot, shoal_pack(p, rank));
 #else
     float sum = 0.0;
     for (uint record = shoal_args.x; record < shoal_args.y; record++) {
         shoal_enter_record(record, id, 0u);
         shoal_update(p, shoal_no_sums());
-        p.id = id;
+        shoal_identify(p, id);
         sum += shoal_add_floats(p);
     }
     if (!shoal_is_finite(vec4(sum))) {
@@ -26,6 +37,9 @@ void main() {
         else shoal_halt(SHOAL_NOT_FINITE);
     }
 #endif
-    shoal_store(slot, shoal_pack(p));
+    shoal_store(slot, shoal_pack(p, rank));
+#if SHOAL_POPULATION
+    if (shoal_dies) shoal_deaths[rank] = 1u;
+#endif
     shoal_check_loops();
 }

@@ -61,9 +61,26 @@ void shoal_store_word(uint slot, uint word, uint value) {
 
 vec3 shoal_position(ShoalWords w) { return uintBitsToFloat(uvec3(w.at[0], w.at[1], w.at[2])); }
 
-// Only the neighbour search moves particles, so without it a particle's slot is its id.
-#if SHOAL_NEIGHBOURS
-uint shoal_id(uint slot, ShoalWords w) { return w.at[SHOAL_WORDS - 1]; }
+// The living fill the first slots.
+#if SHOAL_POPULATION
+#define shoal_living shoal_control.population[shoal_call[0].w].x
 #else
-uint shoal_id(uint slot, ShoalWords w) { return slot; }
+#define shoal_living shoal_run.count
 #endif
+
+#if !SHOAL_FRAGMENT
+// For passes with a thread for each slot.
+bool shoal_vacant() { return shoal_thread >= shoal_living || shoal_halted(); }
+#endif
+
+// A particle's rank is its row in a download: its id, unless particles die. Only the neighbour search moves particles
+// from their home slots. Those of strands list all roots first, so that threads on adjacent strands load together.
+#if SHOAL_STRAND_LENGTH && !SHOAL_NEIGHBOURS
+uint shoal_home(uint rank) { return rank % SHOAL_STRAND_LENGTH * shoal_run.strands + rank / SHOAL_STRAND_LENGTH; }
+uint shoal_rank_at_home(uint slot) { return slot % shoal_run.strands * SHOAL_STRAND_LENGTH + slot / shoal_run.strands; }
+#else
+uint shoal_home(uint rank) { return rank; }
+uint shoal_rank_at_home(uint slot) { return slot; }
+#endif
+
+uint shoal_rank(uint slot, ShoalWords w) { return SHOAL_NEIGHBOURS != 0 ? w.at[SHOAL_WORDS - 1] : shoal_rank_at_home(slot); }

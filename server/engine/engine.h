@@ -1,4 +1,4 @@
-/* Runs one model on the current context. It lasts as long as its process.
+/* Runs one model on the current context.
  *
  * Steps go to the device in pieces of a few milliseconds, which engine_submit queues and engine_collect retires.
  * The functions under "When idle" need every piece retired first. */
@@ -12,14 +12,16 @@ typedef struct engine engine;
 typedef struct {
     model *model;
     device_limits limits;
-    uint64_t count, measure_every;
-    uint32_t seed;
+    uint64_t count, measure_every; /* The count is ignored for a model without fields. */
+    uint32_t seed, size[2];
 } engine_desc;
 
 /* Compiles the model's code, and nothing more. */
 fault *engine_check_model(model *m, const device_limits *limits);
-/* Call engine_configure and engine_reset next. */
+/* Call engine_configure next. Destroy *e either way. Another engine may exist beside it, if that is idle. */
 fault *engine_create(const engine_desc *desc, engine **e);
+/* Frees *e, if any, and nulls it. */
+void engine_destroy(engine **e);
 
 /* Whether engine_submit may be called. */
 bool engine_has_room(const engine *e);
@@ -36,19 +38,53 @@ uint64_t engine_step(const engine *e);
 uint64_t engine_queued_step(const engine *e);
 double engine_time(const engine *e);
 size_t engine_bytes(const engine *e);
+/* The points of a stream: the living particles, or the texels of a view of them. */
+size_t engine_alive(const engine *e);
+/* Whether the compiled code samples this image at all. If not, its file need not exist. */
+bool engine_samples(const engine *e, const model_item *image);
+
+/* The sizes of a field, image or array without its components, slowest first: (rows), (height, width) or (depth,
+ * height, width). An image's first row is its lowest. */
+typedef struct {
+    int rank;
+    size_t sizes[3];
+} engine_shape;
+
+engine_shape engine_shape_of(const engine *e, const model_item *field);
+/* What an image holds at present, which a parameter may decide. */
+image_precision engine_precision_of(const engine *e, const model_item *image);
 
 /* When idle */
 
-/* Takes "params", "dt" and "max_pairs" from checked settings. */
-void engine_configure(engine *e, json_t *settings);
-/* Goes to step 0 and runs the model's init. */
+/* Takes "params", "dt", "max_pairs", "camera", "pointer" and "keys" from checked settings. Call it for each change to
+ * one of them, because it notices presses. After a fault nothing has changed. */
+fault *engine_configure(engine *e, json_t *settings);
+/* A reset is: engine_clear; engine_write for each image's file; engine_reset; engine_write for uploads; engine_render.
+ */
+fault *engine_clear(engine *e);
+/* Runs the init functions, except those of images that have been written since engine_clear. */
 fault *engine_reset(engine *e);
+/* In place of engine_reset: takes the step, time, input and measures' history of `old`, which is left as it is, and
+ * each field, image and array that both models have alike. The names of the others, which come from init, are added to
+ * the array `renewed`. */
+fault *engine_inherit(engine *e, engine *old, json_t *renewed);
+/* Runs the render passes, if there are any. Steps do that themselves. It may fail with loop_cut. */
+fault *engine_render(engine *e);
 /* Fails with not_finite if the state holds such a value. */
 fault *engine_verify(engine *e);
-/* Replaces a field with values in id order. */
+
+/* Gives an image that no pass writes another shape of the same rank, and zeroes it. After a fault it is as before. */
+fault *engine_reshape(engine *e, const model_item *image, engine_shape shape);
+/* Replaces a field, image or array with 32-bit values of its present shape. Rows of particles are in id order. */
 fault *engine_write(engine *e, const model_item *field, const void *values);
-/* Lists fields in id order, one after the other, taking one particle of each `run` ids. *data lasts until the next
- * call. */
-fault *engine_read(engine *e, const model_item *const *fields, size_t field_count, uint32_t run, const void **data);
+/* What the next three give lasts until the next call of any of them. */
+/* The values of a field, image or array, as engine_write takes them. */
+fault *engine_read(engine *e, const model_item *field, const void **values);
+/* Lists model_point_fields one after the other, for about one of each `run` points, or whole strands. The first is the
+ * model's position, and has three components. *count may be 0. */
+fault *engine_read_points(engine *e, const model_item *const *fields, size_t field_count, uint32_t run,
+                          const void **data, size_t *count);
+/* The model's picture, scaled to this size: bytes of red, green, blue and 255, top row first. */
+fault *engine_read_picture(engine *e, uint32_t width, uint32_t height, const void **pixels);
 /* The body of GET .../stats. */
 fault *engine_stats(engine *e, json_t **stats);

@@ -11,7 +11,7 @@ void generate_finite_checks(FILE *out, const model *m);
 void generate_declarations(FILE *out, const model *m);
 /* What prepare.comp declares. */
 void generate_per_step(FILE *out, const model *m);
-/* The user's code on its own line numbers, and the calls into it that model.glsl declares. */
-void generate_code(FILE *out, const model *m, bool preparing, bool software);
-/* What measure.comp declares. */
-void generate_measures(FILE *out, const model *m);
+/* The images, the arrays and the population. `pass` is NULL outside the model's passes. */
+void generate_state(FILE *out, const model *m, const model_pass *pass);
+/* What image.glsl declares. */
+void generate_target_checks(FILE *out, const model *m, const model_pass *pass, bool checks);

@@ -14,22 +14,33 @@ void grid_set_radius(engine *e, double radius) {
     e->run.radius2 = (float)radius * (float)radius;
 }
 
-fault *grid_sort(engine *e, uint32_t offset) {
-    if (!e->sorted) {
-        uint32_t count = e->run.count, tiles = (e->run.bucket_mask + 1) / SHOAL_TILE;
-        kernel_args none = {0}, budget = {0};
-        memcpy(&budget.x, &e->max_pairs, sizeof budget.x);
-        storage_bind(e, e->side, !e->side);
-        if (!e->binned) {
-            gl_clear(e->counts);
-            TRY(piece_pass(e, KERNEL_BIN, count, offset, none));
-        }
-        TRY(piece_pass(e, KERNEL_SCAN, tiles * kernel_group(KERNEL_SCAN), offset, budget));
-        TRY(piece_pass(e, KERNEL_PLACE, count, offset, none));
-        TRY(piece_pass(e, KERNEL_MOVE, count, offset, none));
-        e->binned = false;
-        e->sorted = true;
+void grid_forget(engine *e) { e->binned = e->sorted = e->indexed = false; }
+
+fault *grid_sort(engine *e) {
+    if (e->sorted) return NULL;
+    uint32_t count = e->run.count, tiles = (e->run.bucket_mask + 1) / SHOAL_TILE;
+    kernel_args none = {0}, budget = {0};
+    memcpy(&budget.x, &e->max_pairs, sizeof budget.x);
+    uint8_t target = storage_spare(e->now.particles, e->before_step.particles);
+    storage_bind(e, e->now.particles, target);
+    if (!e->binned) {
+        gl_clear(e->bound[SHOAL_COUNTS]);
+        TRY(piece_pass(e, KERNEL_BIN, count, none));
     }
-    storage_bind(e, !e->side, e->side);
+    TRY(piece_pass(e, KERNEL_SCAN, tiles * e->kernels.at[KERNEL_SCAN].group, budget));
+    TRY(piece_pass(e, KERNEL_PLACE, count, none));
+    TRY(piece_pass(e, KERNEL_MOVE, count, none));
+    /* The sorted copy holds the same state, which frees the other. */
+    if (e->before_step.particles == e->now.particles) e->before_step.particles = target;
+    e->now.particles = target;
+    grid_forget(e);
+    e->sorted = true;
     return NULL;
+}
+
+fault *grid_index(engine *e) {
+    if (e->indexed || !e->model->neighbours) return NULL;
+    e->indexed = true;
+    storage_bind(e, e->now.particles, e->now.particles);
+    return piece_pass(e, KERNEL_INDEX, e->run.count, (kernel_args){0});
 }

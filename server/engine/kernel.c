@@ -1,126 +1,167 @@
 #include "engine/kernel.h"
 
 #include "base/assets.h"
+#include "engine/assemble.h"
 #include "engine/diagnostics.h"
-#include "engine/generate.h"
-#include "model/source.h"
+#include "engine/scope.h"
+#include "model/items.h"
 
 #include <sys/param.h>
 
-enum { MAX_GROUPS = 65535, MAX_STEPS = 256, MAX_RECORDS_BYTES = 65536 };
+enum { MAX_GROUPS = 65535, MAX_RECORDS = 256, MAX_RECORDS_BYTES = 65536, PASS_GROUP = 128, STRANDS_GROUP = 64 };
+enum { PARTICLES = PART_STORAGE | PART_PARTICLE, MODEL = PART_SIM | PART_CODE, GRID = PART_STARTS | PART_GRID };
 
-/* What a kernel is assembled from, besides common.glsl and its own file. */
-enum { STORAGE = 1, GRID = 2, PARTICLE = 4, MODEL = 8, SEARCH = 16, REDUCE = 32 };
-
-static const struct {
-    const char *name;
-    uint32_t group;
-    unsigned parts;
-} kernels[KERNEL_COUNT] = {
-    [KERNEL_STEP] = {"step", 128, STORAGE | PARTICLE | MODEL | SEARCH},
-    [KERNEL_INIT] = {"init", 128, STORAGE | PARTICLE | MODEL},
-    [KERNEL_PREPARE] = {"prepare", 32, STORAGE | PARTICLE | MODEL},
-    [KERNEL_MEASURE] = {"measure", 128, STORAGE | PARTICLE | MODEL | SEARCH | REDUCE},
-    [KERNEL_FOLD] = {"fold", 256, REDUCE},
-    [KERNEL_BIN] = {"bin", 256, STORAGE | GRID},
-    [KERNEL_SCAN] = {"scan", 256, 0},
-    [KERNEL_PLACE] = {"place", 256, STORAGE | GRID},
-    [KERNEL_MOVE] = {"move", 256, STORAGE | GRID},
-    [KERNEL_CHECK] = {"check", 256, STORAGE | PARTICLE},
-    [KERNEL_GATHER] = {"gather", 256, STORAGE},
-    [KERNEL_SCATTER] = {"scatter", 256, STORAGE},
+static const kernel own_kernels[KERNEL_PASSES] = {
+    [KERNEL_INIT] = {"init", 128, .parts = PARTICLES | MODEL | PART_BIRTH},
+    [KERNEL_PREPARE] = {"prepare", 32, .parts = PART_SIM},
+    [KERNEL_MEASURE] = {"measure", 128, .parts = PARTICLES | MODEL | PART_REDUCE},
+    [KERNEL_RENEW] = {"renew", 128, .parts = PARTICLES | MODEL | PART_STARTS | PART_BIRTH},
+    [KERNEL_FOLD] = {"fold", 256, .parts = PART_REDUCE},
+    [KERNEL_BIN] = {"bin", 256, .parts = PART_STORAGE | GRID},
+    [KERNEL_SCAN] = {"scan", 256, .parts = 0},
+    [KERNEL_PLACE] = {"place", 256, .parts = PART_STORAGE | GRID},
+    [KERNEL_MOVE] = {"move", 256, .parts = PART_STORAGE | GRID},
+    [KERNEL_INDEX] = {"index", 256, .parts = PART_STORAGE},
+    [KERNEL_KEEP] = {"keep", 256, .parts = PART_STORAGE},
+    [KERNEL_COPY] = {"copy", 256, .parts = 0},
+    [KERNEL_BLIT] = {"blit", 256, .parts = PART_IMAGE},
+    [KERNEL_CHECK] = {"check", 256, .parts = PARTICLES},
+    [KERNEL_GATHER] = {"gather", 256, .parts = PART_STORAGE},
+    [KERNEL_SCATTER] = {"scatter", 256, .parts = PART_STORAGE},
+    [KERNEL_PICTURE] = {"picture", 256, .parts = 0},
 };
 
-const char *kernel_name(kernel_id kernel) { return kernels[kernel].name; }
-
-uint32_t kernel_group(kernel_id kernel) { return kernels[kernel].group; }
-
-static void put_file(FILE *out, const char *name) { fputs(assets_find("kernels/engine/", name)->data, out); }
-
-static void define(FILE *out, const char *name, long value) { fprintf(out, "#define SHOAL_%s %ld\n", name, value); }
-
-static bool measures_use_sums(const model *m) {
-    for (int i = 0; i < m->measures.count; i++)
-        if (m->neighbours && source_find_word(m->measures.at[i].expression, "s")) return true;
-    return false;
+static kernel describe_pass(const model *m, const model_pass *pass) {
+    static const char *const files[] = {
+        [PASS_PARTICLES] = "step", [PASS_STRANDS] = "strands", [PASS_PIXELS] = "pixels", [PASS_COMPUTE] = "compute"};
+    kernel k = {files[pass->kind], pass->kind == PASS_STRANDS ? STRANDS_GROUP : PASS_GROUP, MODEL, .pass = pass};
+    if (pass->group) k.group = pass->group;
+    if (m->fields.count) k.parts |= PARTICLES;
+    if (pass->interact) k.parts |= GRID | PART_SEARCH;
+    if (pass->loads_particles) k.parts |= PART_LOOKUP;
+    if (pass->target_count || pass->scatter >= 0) k.parts |= PART_IMAGE;
+    return k;
 }
 
-#define DEFINE_CONSTANT(name, value) define(out, #name, value);
-
-/* Nothing here depends on the count or on parameter values, so the driver's cache serves every session of a model. */
-static void assemble(FILE *out, const kernel_set *set, kernel_id kernel) {
+char *kernel_title(const kernel_set *set, kernel_id id) {
+    const kernel *k = &set->at[id];
     const model *m = set->model;
-    unsigned parts = kernels[kernel].parts;
-    bool searches = m->neighbours && (parts & SEARCH);
-    fprintf(out, "#version 450\n#extension GL_ARB_shader_group_vote : enable\n%s#line %d\n",
-            parts & MODEL ? m->extensions : "", DIAGNOSTICS_ENGINE_LINE);
-    KERNEL_CONSTANTS(DEFINE_CONSTANT)
-    define(out, "GROUP", kernels[kernel].group);
-    define(out, "SOFTWARE", set->limits.software);
-    put_file(out, "common.glsl");
-    put_file(out, "hash.glsl");
-    if (parts & STORAGE) {
-        define(out, "WORDS", m->words);
-        define(out, "NEIGHBOURS", m->neighbours);
-        put_file(out, "storage.glsl");
-    }
-    if ((parts & GRID) || searches) put_file(out, "grid.glsl");
-    if (parts & PARTICLE) {
-        generate_particle(out, m);
-        put_file(out, "finite.glsl");
-        generate_finite_checks(out, m);
-    }
-    if (parts & MODEL) {
-        define(out, "MAX_STEPS", set->max_steps);
-        define(out, "MEASURES", m->measures.count);
-        define(out, "MEASURES_USE_SUMS", measures_use_sums(m));
-        generate_declarations(out, m);
-        put_file(out, "model.glsl");
-    }
-    if (searches) put_file(out, "neighbours.glsl");
-    if (parts & REDUCE) put_file(out, "reduce.glsl");
-    AUTO_FREE char *own = memory_format("%s.comp", kernels[kernel].name);
-    put_file(out, own);
-    if (kernel == KERNEL_PREPARE) generate_per_step(out, m);
-    if (parts & MODEL) generate_code(out, m, kernel == KERNEL_PREPARE, set->limits.software);
-    if (kernel == KERNEL_MEASURE) generate_measures(out, m);
+    if (!k->pass || (!m->listed && k->pass->kind == PASS_PARTICLES)) return memory_format("%s", k->name);
+    return memory_format("%s%s", k->pass->name, m->foreign ? "" : "()");
 }
 
-static fault *compile(kernel_set *set, kernel_id kernel) {
-    if (set->programs[kernel]) return NULL;
-    AUTO_FREE char *source = NULL;
+static void assign_units(const model *m, GLuint program) {
+    ITEMS_EACH(image, m->images) {
+        AUTO_FREE char *name = memory_format("images.%s", image->name);
+        glProgramUniform1i(program, glGetUniformLocation(program, name), (GLint)(image - m->images.at));
+    }
+}
+
+static fault *compile(kernel_set *set, kernel *k) {
+    const model *m = set->model;
+    AUTO_FREE char *source = assemble_kernel(set, k);
     AUTO_FREE char *log = NULL;
-    size_t size;
-    FILE *out = memory_stream(&source, &size);
-    assemble(out, set, kernel);
-    fclose(out);
-    if ((set->programs[kernel] = gl_program(source, &log))) return NULL;
-    if (kernels[kernel].parts & MODEL) return diagnostics_from_log(log);
-    return fault_new(FAULT_worker_failed, "the driver refused the engine's %s pass: %s", kernels[kernel].name, log);
+    k->program = k->fragment ? gl_drawing_program(assets_find("kernels/engine/", "screen.vert")->data, source, &log)
+                             : gl_program(source, &log);
+    if (k->program && (k->parts & PART_CODE) && !m->foreign) assign_units(m, k->program);
+    if (k->program) return NULL;
+    if (k->parts & PART_CODE) return scope_explain(m, k, diagnostics_from_log(log));
+    return fault_new(FAULT_worker_failed, "the driver refused the engine's %s pass: %s", k->name, log);
+}
+
+/* Whether a pass is known to need the fragment stage. What else it needs shows when it doesn't compile as compute. */
+static bool needs_fragments(const kernel_set *set, const model_pass *pass) {
+    bool mipmaps = false;
+    for (int i = 0; i < pass->sampler_count; i++)
+        mipmaps |= pass->samplers[i].image >= 0 && pass->samplers[i].filter == FILTER_MIPMAP;
+    return pass->discards || (mipmaps && !set->limits.compute_derivatives);
+}
+
+/* Compute is far faster on GPUs that have a small graphics pipeline, and about as fast on others. */
+static fault *compile_pass(kernel_set *set, kernel *k) {
+    const model_pass *pass = k->pass;
+    bool flat = pass->kind == PASS_PIXELS && set->model->images.at[pass->targets[0]].image.dimensions == 2;
+    bool choose = flat && pass->stage == STAGE_ANY;
+    k->fragment = choose ? set->limits.software || needs_fragments(set, pass) : pass->stage == STAGE_FRAGMENT;
+    k->derivatives = flat && !k->fragment && set->limits.compute_derivatives;
+    fault *f = compile(set, k);
+    if (!f || !choose || k->fragment) return f;
+    json_decref(f);
+    k->fragment = true;
+    k->derivatives = false;
+    return compile(set, k);
+}
+
+static fault *check_hooks(const model *m) {
+    if (!m->hooks) return NULL;
+    AUTO_FREE char *log = NULL;
+    AUTO_FREE char *source = memory_format("#version 300 es\n#line %d\n%s\nvoid main() {}\n", DIAGNOSTICS_ENGINE_LINE,
+                                           json_string_at(m->hooks, "code"));
+    return gl_compiles(GL_VERTEX_SHADER, source, &log) ? NULL : scope_explain_hooks(diagnostics_from_log(log));
 }
 
 fault *kernel_set_create(kernel_set *set, const model *m, const device_limits *limits) {
     /* No std140 element takes more than 16 bytes, and a record's own members take 32. */
     size_t record = 32 + 16;
-    for (int i = 0; i < m->per_step.count; i++) record += 16 * (size_t)MAX(m->per_step.at[i].type.length, 1);
-    size_t steps = MIN(MIN(limits->max_uniform_block, MAX_RECORDS_BYTES) / record, MAX_STEPS);
-    *set = (kernel_set){.model = m, .limits = *limits, .max_steps = (uint32_t)steps, .records_bytes = steps * record};
-    for (kernel_id kernel = 0; kernel < KERNEL_COUNT; kernel++)
-        if ((kernels[kernel].parts & MODEL) && (kernel != KERNEL_MEASURE || m->measures.count))
-            TRY(compile(set, kernel));
-    return NULL;
+    ITEMS_EACH(value, m->per_step) record += 16 * (size_t)MAX(value->type.length, 1);
+    size_t records = MIN(MIN(limits->max_uniform_block, MAX_RECORDS_BYTES) / record, MAX_RECORDS);
+    *set = (kernel_set){.model = m, .limits = *limits, .records = (uint32_t)records, .records_bytes = records * record};
+    for (kernel_id id = 0; id < KERNEL_PASSES; id++) set->at[id] = own_kernels[id];
+    if (m->per_step.count) set->at[KERNEL_PREPARE].parts |= PART_CODE | (m->fields.count ? PARTICLES : 0);
+    if (m->neighbours) set->at[KERNEL_MEASURE].parts |= GRID | PART_SEARCH;
+
+    for (int i = 0; i < m->pass_count; i++) {
+        set->at[KERNEL_PASSES + i] = describe_pass(m, &m->passes[i]);
+        TRY(compile_pass(set, &set->at[KERNEL_PASSES + i]));
+    }
+    const bool needed[] = {[KERNEL_INIT] = m->fields.count,
+                           [KERNEL_PREPARE] = m->per_step.count,
+                           [KERNEL_MEASURE] = m->measures.count,
+                           [KERNEL_RENEW] = m->population};
+    for (size_t id = 0; id < COUNT_OF(needed); id++)
+        if (needed[id]) TRY(compile(set, &set->at[id]));
+    return check_hooks(m);
 }
 
-fault *kernel_run(kernel_set *set, kernel_id kernel, uint32_t threads, uint32_t slice, uint32_t serial,
-                  kernel_args args) {
-    TRY(compile(set, kernel));
-    glUseProgram(set->programs[kernel]);
-    uint32_t group = kernels[kernel].group, groups = howmany(threads, group);
-    uint32_t slices = howmany(groups, MIN(MAX(slice / group, 1), MAX_GROUPS)), share = howmany(groups, MAX(slices, 1));
+void kernel_set_destroy(kernel_set *set) {
+    for (kernel_id id = 0; id < KERNEL_COUNT; id++) glDeleteProgram(set->at[id].program);
+}
+
+static void set_call(kernel_call call, uint32_t first) {
+    kernel_args args = call.args;
+    glUniform4uiv(0, 2,
+                  (const GLuint[]){first, call.threads, call.serial, call.population, args.x, args.y, args.z, args.w});
+}
+
+static void dispatch(const kernel *k, kernel_call call) {
+    uint32_t groups = howmany(call.threads, k->group), most = call.slice ? MAX(call.slice / k->group, 1) : MAX_GROUPS;
+    uint32_t slices = howmany(groups, MIN(most, MAX_GROUPS)), share = howmany(groups, MAX(slices, 1));
     for (uint32_t first = 0; first < groups; first += share) {
-        glUniform4uiv(0, 2, (const GLuint[8]){first * group, threads, serial, 0, args.x, args.y, args.z});
+        set_call(call, first * k->group);
         glDispatchCompute(MIN(share, groups - first), 1, 1);
     }
-    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | (kernel == KERNEL_PREPARE ? GL_UNIFORM_BARRIER_BIT : 0));
+}
+
+/* Slices are bands of whole tiles, so they don't part the squares that derivatives use. */
+static void draw(kernel_call call) {
+    uint32_t width = call.args.y, height = call.args.w,
+             band = call.slice ? roundup(call.slice / width + 1, 8U) : height;
+    set_call(call, 0);
+    for (uint32_t y = 0; y < height; y += band) {
+        glViewport(0, (GLint)y, (GLsizei)width, (GLsizei)MIN(band, height - y));
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+    }
+}
+
+fault *kernel_run(kernel_set *set, kernel_id id, kernel_call call) {
+    const GLbitfield image_uses = GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
+                                  GL_TEXTURE_UPDATE_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT;
+    kernel *k = &set->at[id];
+    if (!k->program) TRY(compile(set, k));
+    glUseProgram(k->program);
+    if (k->fragment) draw(call);
+    else dispatch(k, call);
+    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | (id == KERNEL_PREPARE ? GL_UNIFORM_BARRIER_BIT : 0) |
+                    (k->parts & PART_IMAGE ? image_uses : 0));
     return NULL;
 }

@@ -6,14 +6,15 @@
 
 fault *measures_run(engine *e) {
     const model_items *measures = &e->model->measures;
-    kernel_args args = {.y = howmany(e->run.count, kernel_group(KERNEL_MEASURE))};
+    kernel_args args = {.y = howmany(e->run.count, e->kernels.at[KERNEL_MEASURE].group)};
     for (int i = 0; i < measures->count; i++) args.x |= (uint32_t)measures->at[i].reduce << 2 * i;
     /* The sorted order also makes the rounding of sums depend on the state alone. */
-    if (e->model->neighbours) TRY(grid_sort(e, 0));
-    else storage_bind(e, e->side, !e->side);
+    if (e->model->neighbours) TRY(grid_sort(e));
+    storage_bind(e, e->now.particles, e->now.particles);
+    textures_bind(e, NULL);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, SHOAL_SCRATCH, e->partials);
-    TRY(piece_pass(e, KERNEL_MEASURE, e->run.count, 0, args));
-    return piece_pass(e, KERNEL_FOLD, (uint32_t)measures->count * kernel_group(KERNEL_FOLD), 0, args);
+    TRY(piece_pass(e, KERNEL_MEASURE, e->run.count, args));
+    return piece_pass(e, KERNEL_FOLD, (uint32_t)measures->count * e->kernels.at[KERNEL_FOLD].group, args);
 }
 
 /* Without a report, every value is NaN. */
@@ -23,7 +24,8 @@ static sample sample_from(const engine *e, const control_block *report) {
         const model_item *measure = &e->model->measures.at[i];
         const double *v = report ? report->measures[i] : (const double[4]){NAN};
         s.values[i] = measure->length ? hypot(hypot(v[0], v[1]), hypot(v[2], v[3])) : v[0];
-        if (measure->reduce == REDUCE_MEAN) s.values[i] /= e->run.count;
+        if (measure->reduce == REDUCE_MEAN) s.values[i] /= e->population.living;
+        if (measure->reduce != REDUCE_SUM && !e->population.living) s.values[i] = NAN;
     }
     return s;
 }
@@ -39,11 +41,10 @@ void measures_keep(engine *e, const control_block *report) {
 }
 
 static fault *measure_now(engine *e, sample *now) {
-    piece *p;
     const control_block *report;
-    TRY(piece_begin(e, 0, &p));
+    TRY(piece_begin(e, 0));
     TRY(measures_run(e));
-    fault *f = piece_finish(e, p, &report);
+    fault *f = piece_finish(e, &report);
     *now = sample_from(e, f ? NULL : report);
     if (!f && e->step % e->measure_every == 0) keep(e, now);
     /* A state that can't be searched has no measures, but that stops only a step. */
@@ -73,9 +74,12 @@ fault *engine_stats(engine *e, json_t **stats) {
     json_t *current = json_object(), *passes = json_object();
     for (int m = 0; m < measures->count; m++)
         json_object_set_new(current, measures->at[m].name, json_from_double(now.values[m]));
-    for (kernel_id k = 0; k < KERNEL_COUNT; k++)
-        if (e->pass_ms[k] > 0 && k != KERNEL_BIN)
-            json_object_set_new(passes, kernel_name(k), json_real(round(e->pass_ms[k] * 1e6) / 1e6));
+    for (kernel_id id = 0; id < KERNEL_COUNT; id++) {
+        if (e->pass_ms[id] <= 0 || id == KERNEL_BIN) continue;
+        AUTO_FREE char *title = kernel_title(&e->kernels, id);
+        double sum = json_number_at(passes, title) + e->pass_ms[id];
+        json_object_set_new(passes, title, json_real(round(sum * 1e6) / 1e6));
+    }
     *stats = json_pack("{sIsosososo}", "step", (json_int_t)e->step, "time", json_from_double(engine_time(e)),
                        "measures", current, "history", history_json(e), "pass_ms", passes);
     return NULL;

@@ -1,9 +1,8 @@
-/* Queues work in pieces, and learns from each how it went. */
+/* Queues work in pieces, and learns from each how long it took. */
 #include "engine/state.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 /* Long enough to hide the host's part; short enough for commands, and for others on the same GPU. */
@@ -13,34 +12,63 @@ enum { MIN_SLICE = 1 << 18 };
 /* Steps a dispatch: enough to hide the memory traffic, few enough for their records to stay in the constant cache. */
 enum { MAX_FUSED = 24 };
 
-static uint32_t serial_offset(uint32_t serial) { return serial >> 4 & 0xfff; }
-
-static kernel_id serial_kernel(uint32_t serial) { return (kernel_id)(serial & 0xf); }
-
+/* `ended` is KERNEL_COUNT for a mark that times nothing. With too many, the last one moves on. */
 static void mark(piece *p, kernel_id ended) {
+    bool full = p->mark_count == STATE_MARKS;
+    p->mark_count -= full;
     glQueryCounter(p->marks[p->mark_count], GL_TIMESTAMP);
-    p->marked[p->mark_count++] = ended;
+    p->marked[p->mark_count++] = full ? KERNEL_COUNT : ended;
 }
 
-fault *piece_pass(engine *e, kernel_id kernel, uint32_t threads, uint32_t offset, kernel_args args) {
+/* The repeats of a pass share one mark. */
+static void mark_before(engine *e, kernel_id next) {
+    piece *p = e->open;
+    const launch *last = &p->launches[p->launch_count - 1];
+    if (e->timing && last->kernel != next && p->launch_count > p->timed_from) mark(p, last->kernel);
+}
+
+fault *piece_aside(engine *e, kernel_id id, kernel_call call) {
+    storage_enter(e);
+    /* This is the one kernel that changes the population. */
+    call.population = (id == KERNEL_RENEW ? e->before_step : e->now).population;
+    return kernel_run(&e->kernels, id, call);
+}
+
+fault *piece_pass(engine *e, kernel_id id, uint32_t threads, kernel_args args) {
+    piece *p = e->open;
+    if (p->launch_count) mark_before(e, id);
+    if (p->launch_count == p->launch_room)
+        p->launches =
+            memory_checked(reallocarray(p->launches, p->launch_room = 2 * p->launch_room + 64, sizeof(launch)));
+    p->launches[p->launch_count++] = (launch){id, e->offset, e->before_step, e->now};
     /* A step that alone outlasts a piece goes in several dispatches, between which the driver can serve others. */
-    double share = kernel == KERNEL_STEP ? fmin(PIECE_SECONDS / e->step_seconds, 1) : 1;
-    uint32_t slice = share < 1 ? MAX((uint32_t)(share * threads), MIN_SLICE) : UINT32_MAX;
-    TRY(kernel_run(&e->kernels, kernel, threads, slice, e->tag << 16 | offset << 4 | kernel, args));
-    if (e->timed) mark(e->timed, kernel);
-    return NULL;
+    double share = id >= KERNEL_PASSES ? PIECE_SECONDS / e->step_seconds : 1;
+    uint32_t slice = share < 1 ? MAX((uint32_t)(share * threads), MIN_SLICE) : 0;
+    return piece_aside(e, id, (kernel_call){threads, slice, ++e->serial, .args = args});
 }
 
-fault *piece_begin(engine *e, uint32_t steps, piece **out) {
+/* Render passes, and all of a foreign shader's, read the record of the step after theirs. */
+static bool looks_ahead(const model *m) {
+    return m->foreign || (m->pass_count && m->passes[m->pass_count - 1].when == WHEN_RENDER);
+}
+
+uint32_t piece_most_steps(const engine *e) { return e->kernels.records - looks_ahead(e->model); }
+
+fault *piece_begin(engine *e, uint32_t steps) {
     uint64_t first = engine_queued_step(e);
-    piece *p = *out = &e->pieces[(e->oldest + e->in_flight) % STATE_PIECES];
+    piece *p = e->open = &e->pieces[(e->oldest + e->in_flight) % STATE_PIECES];
+    if (e->serial > INT32_MAX) e->serial = 0;
+    p->first_serial = e->serial + 1;
     p->steps = steps;
-    p->side = e->side;
-    p->measured = false;
+    p->fused = 1;
+    p->launch_count = p->measured = 0;
     p->mark_count = 0;
-    e->tag = e->tag % 0xffff + 1;
-    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, SHOAL_SCRATCH, e->records);
-    return piece_pass(e, KERNEL_PREPARE, MAX(steps, 1), 0,
+    e->offset = 0;
+    e->timing = false;
+    e->before_step = e->now;
+    input_present(e, first);
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, SHOAL_SCRATCH, e->uniforms[SHOAL_RECORDS]);
+    return piece_pass(e, KERNEL_PREPARE, steps ? steps + looks_ahead(e->model) : 1,
                       (kernel_args){.x = (uint32_t)first, .y = (uint32_t)(first >> 32)});
 }
 
@@ -48,47 +76,42 @@ static const control_block *report_of(const engine *e, const piece *p) {
     return (const control_block *)e->reports.data + (p - e->pieces);
 }
 
-static void piece_end(engine *e, piece *p) {
+static void piece_end(engine *e) {
+    piece *p = e->open;
+    mark_before(e, KERNEL_COUNT);
+    p->end = e->now;
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    glCopyNamedBufferSubData(e->control, e->reports.buffer, 0, (p - e->pieces) * (GLintptr)sizeof(control_block),
-                             sizeof(control_block));
+    glCopyNamedBufferSubData(e->bound[SHOAL_CONTROL], e->reports.buffer, 0,
+                             (p - e->pieces) * (GLintptr)sizeof(control_block), sizeof(control_block));
     p->fence = gl_fence_new();
     e->in_flight++;
 }
 
-void piece_clear_control(const engine *e) {
-    control_block clear = {0};
-    memset(clear.bad_id, 0xff, sizeof clear.bad_id);
-    glNamedBufferSubData(e->control, 0, sizeof clear, &clear);
-}
-
 fault *engine_submit(engine *e, uint64_t limit) {
     const model *m = e->model;
-    uint64_t since_sample = engine_queued_step(e) % e->measure_every;
+    uint64_t first = engine_queued_step(e), since_sample = first % e->measure_every;
     if (m->measures.count) limit = MIN(limit, e->measure_every - since_sample);
+    if (input_present(e, first)) limit = 1;
     uint32_t steps = (uint32_t)MIN(limit, MIN(e->piece_steps, e->max_steps));
-    piece *p;
-    TRY(piece_begin(e, steps, &p));
-    p->measured = m->measures.count && since_sample == 0;
-    if (p->measured) TRY(measures_run(e));
-
-    p->fused = m->neighbours ? 1 : howmany(steps, howmany(steps, MAX_FUSED));
-    mark(p, KERNEL_COUNT);
-    for (uint32_t offset = 0; offset < steps; offset += p->fused) {
-        uint32_t end = MIN(offset + p->fused, steps);
-        if (end == steps) mark(e->timed = p, KERNEL_COUNT);
-        if (m->neighbours) {
-            TRY(grid_sort(e, offset));
-            e->binned = true;
-            e->sorted = false;
-        } else {
-            storage_bind(e, e->side, !e->side);
-            e->side = !e->side;
-        }
-        TRY(piece_pass(e, KERNEL_STEP, e->run.count, offset, (kernel_args){.x = offset, .y = end}));
+    TRY(piece_begin(e, steps));
+    piece *p = e->open;
+    if (m->measures.count && since_sample == 0) {
+        TRY(measures_run(e));
+        p->measured = p->launch_count;
     }
-    e->timed = NULL;
-    piece_end(e, p);
+
+    if (step_fuses(m)) p->fused = howmany(steps, howmany(steps, MAX_FUSED));
+    mark(p, KERNEL_COUNT);
+    for (; e->offset < steps; e->offset += p->fused) {
+        uint32_t end = MIN(e->offset + p->fused, steps);
+        if (end == steps) {
+            mark(p, KERNEL_COUNT);
+            p->timed_from = p->launch_count;
+            e->timing = true;
+        }
+        TRY(step_run(e, end));
+    }
+    piece_end(e);
     return NULL;
 }
 
@@ -97,68 +120,14 @@ static void learn_timing(engine *e, const piece *p) {
     int last = MAX(p->mark_count - 1, 0);
     for (int i = 0; i <= last; i++) glGetQueryObjectui64v(p->marks[i], GL_QUERY_RESULT, &times[i]);
     uint32_t timed_steps = (p->steps - 1) % p->fused + 1;
-    for (int i = 2; i <= last; i++) e->pass_ms[p->marked[i]] = 1e-6 * (double)(times[i] - times[i - 1]) / timed_steps;
+    double spent[KERNEL_COUNT + 1] = {0};
+    for (int i = 2; i <= last; i++) spent[p->marked[i]] += 1e-6 * (double)(times[i] - times[i - 1]) / timed_steps;
+    for (kernel_id id = 0; id < KERNEL_COUNT; id++)
+        if (spent[id] > 0) e->pass_ms[id] = spent[id];
     e->step_seconds = 1e-9 * (double)MAX(times[last] - times[0], 1) / p->steps;
     /* Pieces grow gradually, because the first steps after a change may be unlike the later ones. */
-    double steps = fmin(PIECE_SECONDS / e->step_seconds, fmin(4.0 * e->piece_steps, e->kernels.max_steps));
+    double steps = fmin(PIECE_SECONDS / e->step_seconds, fmin(4.0 * e->piece_steps, piece_most_steps(e)));
     e->piece_steps = (uint32_t)fmax(steps, 1);
-}
-
-static fault *explain_halt(const engine *e, const control_block *report) {
-    fault *f;
-    if (report->causes & SHOAL_LOOP_CUT) {
-        f = fault_new(FAULT_loop_cut,
-                      "llvmpipe cut the loops of the %s pass short at 65,535 iterations; "
-                      "shorten the model's loops, lower the neighbour radius, or use a GPU",
-                      kernel_name(serial_kernel(report->halt)));
-    } else if (report->causes & SHOAL_TOO_MANY_PAIRS) {
-        f = fault_new(FAULT_too_many_pairs,
-                      "the next step has about %.2g neighbour pairs, and max_pairs is %.2g; "
-                      "lower the radius, spread the particles, or raise max_pairs",
-                      (double)report->pairs, (double)e->max_pairs);
-        fault_with(f, "pairs", json_from_double(round((double)report->pairs)));
-    } else {
-        int first = 0;
-        for (int i = 0; i < e->model->fields.count; i++)
-            if (report->bad_id[i] < report->bad_id[first]) first = i;
-        const char *field = e->model->fields.at[first].name;
-        f = fault_new(FAULT_not_finite,
-                      "%s of particle %" PRIu32 " is NaN or infinite at step %" PRIu64
-                      "; to go on, reset the session or upload finite values",
-                      field, report->bad_id[first], e->step);
-        fault_with(fault_with(f, "field", json_string(field)), "particle", json_integer(report->bad_id[first]));
-    }
-    return fault_with(f, "step", json_integer((json_int_t)e->step));
-}
-
-/* Finds the last whole state after a halt in `p`, the oldest piece. Gives NULL if the steps only need another try. */
-static fault *recover(engine *e, const piece *p) {
-    control_block report = *report_of(e, p);
-    if (e->in_flight > 1) gl_fence_wait(&e->pieces[(e->oldest + 1) % STATE_PIECES].fence);
-    e->in_flight = 0;
-    e->binned = e->sorted = false;
-    piece_clear_control(e);
-
-    kernel_id kernel = serial_kernel(report.halt);
-    uint32_t offset = serial_offset(report.halt);
-    bool cut = report.causes & SHOAL_LOOP_CUT, stepping = kernel == KERNEL_STEP, neighbours = e->model->neighbours;
-    if (p->measured && (stepping || offset > 0)) measures_keep(e, &report);
-    e->step += offset;
-    e->side = p->side ^ (!neighbours && stepping && offset / p->fused % 2);
-    uint32_t together = stepping ? MIN(p->fused, p->steps - offset) : kernel == KERNEL_PREPARE ? p->steps : 1;
-    if (together > 1) {
-        /* Fused steps share one loop budget, and carry other particles past a bad value. Their input is still there. */
-        e->max_steps = together / 2;
-        return NULL;
-    }
-    e->max_steps = e->kernels.max_steps;
-    if (stepping && !cut) {
-        e->step++;
-        e->side ^= !neighbours;
-    } else if (stepping && neighbours) {
-        glCopyNamedBufferSubData(e->states[!e->side], e->states[e->side], 0, 0, (GLsizeiptr)storage_state_bytes(e));
-    }
-    return explain_halt(e, &report);
 }
 
 fault *engine_collect(engine *e, bool wait) {
@@ -171,9 +140,11 @@ fault *engine_collect(engine *e, bool wait) {
             e->in_flight = 0;
             return broken;
         }
-        if (report_of(e, p)->halt) return recover(e, p);
-        if (p->measured) measures_keep(e, report_of(e, p));
+        const control_block *report = report_of(e, p);
+        if (report->halt) return halt_recover(e, p, *report);
+        if (p->measured) measures_keep(e, report);
         if (p->steps) learn_timing(e, p);
+        e->population = report->populations[p->end.population];
         e->step += p->steps;
         e->oldest = (e->oldest + 1) % STATE_PIECES;
         e->in_flight--;
@@ -181,9 +152,9 @@ fault *engine_collect(engine *e, bool wait) {
     return NULL;
 }
 
-fault *piece_finish(engine *e, piece *p, const control_block **report) {
-    piece_end(e, p);
-    if (report) *report = report_of(e, p);
+fault *piece_finish(engine *e, const control_block **report) {
+    piece_end(e);
+    if (report) *report = report_of(e, e->open);
     return engine_collect(e, true);
 }
 

@@ -1,6 +1,6 @@
 #include "engine/rewrite.h"
 
-#include "model/source.h"
+#include "model/functions.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -55,7 +55,8 @@ void rewrite_loops(FILE *out, const char *code) {
     }
 }
 
-char *rewrite_prepare(const char *code, const char *function) {
+char *rewrite_prepare(const char *code) {
+    const char *function = source_find_function(code, FUNCTIONS_PREPARE, &(bool){false});
     const char *name = skip_blanks(source_find_word(function, "PerStep") + strlen("PerStep")),
                *c = strchr(function, '{');
     AUTO_FREE char *parameter = memory_format("%.*s", (int)source_word_length(name), name);

@@ -6,6 +6,6 @@
 /* Gives each loop that may have only one exit a second, at its top. With one exit further down, llvmpipe in Mesa 22
  * lets invocations that have left the loop see values from its later iterations. */
 void rewrite_loops(FILE *out, const char *code);
-/* Makes prepare, whose name is at `function`, work on shoal_values in place of its parameter. A parameter is copied in
+/* Makes prepare work on shoal_values in place of its parameter. A parameter is copied in
  * and out element by element, which takes llvmpipe ten seconds to compile for 64 vectors. The caller frees the code. */
-char *rewrite_prepare(const char *code, const char *function);
+char *rewrite_prepare(const char *code);

@@ -4,29 +4,59 @@
 #include "engine/engine.h"
 #include "engine/kernel.h"
 
-enum { STATE_PIECES = 2, STATE_MARKS = 12, STATE_HISTORY = 4096 };
+enum { STATE_PIECES = 2, STATE_MARKS = 48, STATE_HISTORY = 4096, STATE_COPIES = 3 };
 
 /* ShoalRun and ShoalControl in kernels/engine/common.glsl. */
+typedef struct {
+    float position[2], before[2], start[2], held[2];
+    float eye[3], fov, target[3];
+    uint32_t down, pressed;
+} input_block;
+
 typedef struct {
     double origin_step, origin_time, exact_dt;
     float dt;
     uint32_t count, seed, capacity, bucket_mask, stride_y, stride_z;
     float cells_per_unit, radius2;
-    uint32_t two;
+    uint32_t two, half_images, strands;
+    float size[2];
+    input_block input;
 } run_block;
+
+typedef struct {
+    uint32_t living, next_id;
+} population;
 
 typedef struct {
     uint32_t halt, causes;
     float pairs;
-    uint32_t tiles_done, unused[4], bad_id[MODEL_MAX_FIELDS];
+    uint32_t tiles_done;
+    population populations[2];
+    uint32_t bad_id[MODEL_MAX_FIELDS + MODEL_MAX_IMAGES];
     double measures[MODEL_MAX_MEASURES][4];
 } control_block;
+
+/* Which copy holds each part of a state. */
+typedef struct {
+    uint8_t particles, population, arrays, images[MODEL_MAX_IMAGES];
+} copies;
+
+/* One run of a kernel, with the states to return to if it halts. */
+typedef struct {
+    kernel_id kernel;
+    uint32_t offset; /* Of its step in the piece. */
+    copies before_step, after;
+} launch;
 
 /* Work that went to the device together. */
 typedef struct {
     uint32_t steps, fused; /* In all, and in each of its dispatches. */
-    int side;              /* Where the state was before it. */
-    bool measured;
+    uint32_t first_serial; /* That of launches[0]. */
+    launch *launches;
+    size_t launch_count, launch_room;
+    size_t measured;   /* The launches up to the end of its measures; 0 if it has none. */
+    size_t timed_from; /* The first launch of its last step. */
+    copies end;
     gl_fence fence;
     /* Timestamps: its start, then the start of its last step and the end of each pass of that step. */
     GLuint marks[STATE_MARKS];
@@ -39,26 +69,52 @@ typedef struct {
     double time, values[MODEL_MAX_MEASURES];
 } sample;
 
+typedef struct {
+    GLuint copies[STATE_COPIES];
+    int copy_count;
+    uint32_t size[3];
+    image_precision precision;
+    bool mipmaps;
+    bool given; /* The host has written it since the last clear or reset. */
+} texture;
+
+/* The input as the next step sees it. Presses last for that step alone. */
+typedef struct {
+    input_block block;
+    bool held[MODEL_KEYS], pressed[MODEL_KEYS], toggled[MODEL_KEYS];
+    uint64_t step; /* At which it last changed. */
+    bool fresh, shown_fresh;
+} input;
+
 struct engine {
     kernel_set kernels;
-    const model *model;
+    model *model;
     run_block run;
+    json_t *params;
+    input input;
     float max_pairs;
     uint64_t step, measure_every;
-    size_t bytes;
+    population population; /* After the steps retired. */
 
-    /* Two copies of the state. `side` holds it; the other takes a pass's output, or serves as scratch. */
-    GLuint states[2];
-    int side;
-    GLuint run_buffer, params_buffer, records, control, partials, counts;
-    gl_readback reports, fields;
-    /* With neighbours: whether the counts describe the state, and whether the other side holds it in sorted order. */
-    bool binned, sorted;
+    /* A pass writes a copy that holds neither the current state nor the one that its step started from. */
+    copies now, before_step;
+    GLuint states[STATE_COPIES], arrays[STATE_COPIES];
+    texture textures[MODEL_MAX_IMAGES];
+    GLuint uniforms[SHOAL_RECORDS + 1], bound[SHOAL_BINDINGS], partials, band;
+    GLuint samplers[FILTER_MIPMAP + 1][2], framebuffer, vertex_array;
+    size_t buffer_bytes, band_bytes;
+    gl_readback reports, downloads;
+    void *thinned;
+    /* With neighbours: whether the counts describe the state, whether it is in sorted order, and whether its slots are
+     * listed by rank. */
+    bool binned, sorted, indexed;
 
     piece pieces[STATE_PIECES]; /* A ring of those in flight. */
     int oldest, in_flight;
-    uint32_t tag;         /* Of the latest piece. With a step and a kernel, it makes a pass's serial. */
-    piece *timed;         /* While set, each pass leaves a timestamp in it. */
+    piece *open;          /* The one that passes join. */
+    uint32_t offset;      /* The step in it that they belong to. */
+    bool timing;          /* Each pass leaves a timestamp. */
+    uint32_t serial;      /* Of the latest launch. */
     uint32_t piece_steps; /* For the next piece. */
     uint32_t max_steps;   /* Lowered when a piece has to be run again in smaller parts. */
     double step_seconds, pass_ms[KERNEL_COUNT];
@@ -67,25 +123,86 @@ struct engine {
     uint64_t samples;
 };
 
+/* engine.c */
+void engine_upload_run(engine *e);
+/* Runs init for each particle. With `keep_ids`, they are those that the state holds. */
+fault *engine_init_particles(engine *e, bool keep_ids);
+
 /* storage.c */
-fault *storage_create(engine *e, uint64_t count);
-size_t storage_state_bytes(const engine *e);
-/* Binds the side that passes read, and the one that they write. */
+/* `taken` is the memory that the images need. */
+fault *storage_create(engine *e, uint64_t count, size_t taken);
+void storage_destroy(engine *e);
+/* Binds the buffers that have a binding of their own, if another engine has run since. */
+void storage_enter(const engine *e);
+/* Binds the copy of the particles that passes read, and the one that they write. */
 void storage_bind(const engine *e, int source, int target);
+/* The copy that is neither of these. */
+uint8_t storage_spare(uint8_t now, uint8_t before_step);
+void storage_set_population(engine *e, population p);
+
+/* textures.c */
+fault *textures_create(engine *e);
+void textures_destroy(engine *e);
+size_t textures_bytes(const engine *e);
+size_t textures_pixels(const texture *t);
+/* Gives images the precision that these parameters choose. After a fault nothing has changed. */
+fault *textures_configure(engine *e, json_t *params);
+/* Zeroes every image, at its declared size. */
+fault *textures_clear(engine *e);
+/* Binds the current images and arrays for the model's code to read. `pass` is NULL for init and the measures. */
+void textures_bind(const engine *e, const model_pass *pass);
+void textures_bind_targets(const engine *e, const kernel *k, const copies *targets);
+/* Binds an image for blit.comp, to copy the current copy into `target`. */
+kernel_call textures_bind_blit(const engine *e, int image, GLuint target, uint32_t flags);
+/* Call it after writing an image's current copy. */
+void textures_written(const engine *e, int image);
+void textures_write(engine *e, int image, const void *values);
+/* Into the pixel pack buffer. */
+void textures_read(const engine *e, int image, int components, size_t offset);
+
+/* input.c */
+void input_configure(engine *e, json_t *settings);
+/* Forgets all but what is held now. */
+void input_restart(engine *e);
+void input_inherit(engine *e, const engine *old);
+/* Gives the device the input for this step, and tells whether the next step's differs. */
+bool input_present(engine *e, uint64_t step);
 
 /* piece.c */
 /* Starts a piece with the records of `steps` steps. Passes join it until it is ended. */
-fault *piece_begin(engine *e, uint32_t steps, piece **p);
-/* Runs a pass for the piece's step `offset`. */
-fault *piece_pass(engine *e, kernel_id kernel, uint32_t threads, uint32_t offset, kernel_args args);
+fault *piece_begin(engine *e, uint32_t steps);
+fault *piece_pass(engine *e, kernel_id id, uint32_t threads, kernel_args args);
+/* Runs a kernel outside any piece, when idle. It must not halt. */
+fault *piece_aside(engine *e, kernel_id id, kernel_call call);
 /* Ends a piece that holds no step, and waits for it. */
-fault *piece_finish(engine *e, piece *p, const control_block **report);
-void piece_clear_control(const engine *e);
+fault *piece_finish(engine *e, const control_block **report);
+/* The most steps that the records allow. */
+uint32_t piece_most_steps(const engine *e);
+
+/* halt.c */
+void halt_clear(engine *e);
+/* Finds the last whole state after a halt in `p`, the oldest piece. Gives NULL if the steps only need another try. */
+fault *halt_recover(engine *e, const piece *p, control_block report);
+
+/* step.c */
+/* Whether several steps can be one dispatch. */
+bool step_fuses(const model *m);
+/* Adds the open piece's steps from its present offset to before `end`. */
+fault *step_run(engine *e, uint32_t end);
+/* Adds a pass and its repeats for one record, or fused for those before `end`. */
+fault *step_pass(engine *e, const model_pass *pass, uint32_t record, uint32_t end);
 
 /* grid.c */
 void grid_set_radius(engine *e, double radius);
-/* Puts the state in sorted order on the other side, and binds that as the source. */
-fault *grid_sort(engine *e, uint32_t offset);
+fault *grid_sort(engine *e);
+/* Lists the particles' slots by rank. */
+fault *grid_index(engine *e);
+/* Notes that the particles have changed. */
+void grid_forget(engine *e);
+
+/* transfer.c */
+/* Like engine_write, but a field's list may end early. */
+fault *transfer_write_rows(engine *e, const model_item *field, const void *values, size_t rows);
 
 /* measures.c */
 /* Adds the passes that measure the state at the start of a piece. */

@@ -120,6 +120,7 @@ fault *device_open(int egl_index, device_limits *limits) {
     glEnable(GL_DEBUG_OUTPUT);
     *limits = (device_limits){
         .software = runs_on_cpu(),
+        .compute_derivatives = epoxy_has_gl_extension("GL_NV_compute_shader_derivatives"),
         .max_block = integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE),
         .max_uniform_block = integer(GL_MAX_UNIFORM_BLOCK_SIZE),
         .free_bytes = memory_bytes(GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX),

@@ -9,6 +9,7 @@ json_t *device_list(void);
 
 typedef struct {
     bool software; /* llvmpipe, which also cuts long loops silently. */
+    bool compute_derivatives;
     size_t max_block, max_uniform_block;
     size_t free_bytes; /* SIZE_MAX if the driver doesn't tell. */
 } device_limits;

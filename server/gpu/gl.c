@@ -5,8 +5,38 @@
 
 #include <math.h>
 
-GLuint gl_program(const char *source, char **log) {
-    GLuint program = glCreateShaderProgramv(GL_COMPUTE_SHADER, 1, &source);
+static GLuint compile(GLenum stage, const char *source, char **log) {
+    GLuint shader = glCreateShader(stage);
+    glShaderSource(shader, 1, &source, NULL);
+    glCompileShader(shader);
+    GLint compiled = 0, length = 0;
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    if (compiled) return shader;
+    glGetShaderiv(shader, GL_INFO_LOG_LENGTH, &length);
+    *log = memory_new((size_t)length + 1);
+    glGetShaderInfoLog(shader, length, NULL, *log);
+    glDeleteShader(shader);
+    return 0;
+}
+
+bool gl_compiles(GLenum stage, const char *source, char **log) {
+    GLuint shader = compile(stage, source, log);
+    glDeleteShader(shader);
+    return shader != 0;
+}
+
+static GLuint build(size_t count, const GLenum *stages, const char *const *sources, char **log) {
+    GLuint program = glCreateProgram();
+    for (size_t i = 0; i < count; i++) {
+        GLuint shader = compile(stages[i], sources[i], log);
+        if (!shader) {
+            glDeleteProgram(program);
+            return 0;
+        }
+        glAttachShader(program, shader);
+        glDeleteShader(shader);
+    }
+    glLinkProgram(program);
     GLint linked = 0, length = 0;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
     if (linked) return program;
@@ -15,6 +45,29 @@ GLuint gl_program(const char *source, char **log) {
     glGetProgramInfoLog(program, length, NULL, *log);
     glDeleteProgram(program);
     return 0;
+}
+
+GLuint gl_program(const char *source, char **log) {
+    return build(1, (const GLenum[]){GL_COMPUTE_SHADER}, &source, log);
+}
+
+GLuint gl_drawing_program(const char *vertex, const char *fragment, char **log) {
+    return build(2, (const GLenum[]){GL_VERTEX_SHADER, GL_FRAGMENT_SHADER}, (const char *[]){vertex, fragment}, log);
+}
+
+uint32_t gl_sampled_units(GLuint program) {
+    GLint count = 0;
+    uint32_t units = 0;
+    glGetProgramiv(program, GL_ACTIVE_UNIFORMS, &count);
+    for (GLint i = 0; i < count; i++) {
+        GLint found[2], unit = 0;
+        glGetProgramResourceiv(program, GL_UNIFORM, (GLuint)i, 2, (const GLenum[]){GL_TYPE, GL_LOCATION}, 2, NULL,
+                               found);
+        if (found[0] != GL_SAMPLER_2D && found[0] != GL_SAMPLER_3D) continue;
+        glGetUniformiv(program, found[1], &unit);
+        units |= 1U << (unit & 31);
+    }
+    return units;
 }
 
 GLuint gl_buffer(size_t size) {

@@ -7,6 +7,11 @@
 
 /* Compiles and links a compute shader. On failure it gives 0, and the driver's log for the caller to free. */
 GLuint gl_program(const char *source, char **log);
+GLuint gl_drawing_program(const char *vertex, const char *fragment, char **log);
+/* Only compiles. */
+bool gl_compiles(GLenum stage, const char *source, char **log);
+/* A bit for each texture unit that the program may sample. */
+uint32_t gl_sampled_units(GLuint program);
 /* Zeroed device memory. */
 GLuint gl_buffer(size_t size);
 void gl_clear(GLuint buffer);

@@ -1,7 +1,12 @@
 #include "model/header.h"
 
+#include "model/images.h"
+#include "model/items.h"
 #include "model/params.h"
+#include "model/passes.h"
 #include "model/settings.h"
+#include "model/source.h"
+#include "model/view.h"
 
 #include <float.h>
 #include <math.h>
@@ -12,39 +17,33 @@
 #define MIN_RADIUS 1e-12
 #define MAX_RADIUS 1e12
 
+enum { DEFAULT_COUNT = 4096 };
+
 static const char *const reductions[] = {
     [REDUCE_SUM] = "sum", [REDUCE_MIN] = "min", [REDUCE_MAX] = "max", [REDUCE_MEAN] = "mean"};
 
-typedef fault *item_reader(json_t *declaration, const char *path, model_item *item);
+static const type_choice plain = {0}, uniform = {.bools = true, .longest = MODEL_MAX_ELEMENTS};
 
-static fault *read_items(json_t *section, const char *path, int limit, item_reader *read, model_items *items) {
-    if (json_object_size(section) > (size_t)limit) return check_fault(path, "may have at most %d entries", limit);
-    const char *name;
-    json_t *declaration;
+/* Reads a section whose items go into a uniform block. */
+static fault *read_uniforms(model *m, const char *key, items_reader *read, model_items *items) {
+    TRY(items_read(m, json_object_get(m->header, key), key, MODEL_MAX_ITEMS, read, items));
     int elements = 0;
-    json_object_foreach(section, name, declaration) {
-        AUTO_FREE char *item_path = check_path(path, name);
-        model_item *item = &items->at[items->count++];
-        item->name = name;
-        TRY(type_check_identifier(name, item_path));
-        TRY(read(declaration, item_path, item));
-        elements += MAX(item->type.length, 1);
-    }
-    return elements <= MODEL_MAX_ELEMENTS
-               ? NULL
-               : check_fault(path, "may have at most %d elements in all", MODEL_MAX_ELEMENTS);
+    ITEMS_EACH(item, *items) elements += MAX(item->type.length, 1);
+    return elements <= MODEL_MAX_ELEMENTS ? NULL
+                                          : check_fault(key, "may have at most %d elements in all", MODEL_MAX_ELEMENTS);
 }
 
-static fault *read_field(json_t *declaration, const char *path, model_item *item) {
-    if (strcmp(item->name, "id") == 0) return check_fault(path, "needs another name: \"id\" is reserved");
-    return type_parse(declaration, path, false, &item->type);
+static fault *read_field(model *m, json_t *declaration, const char *path, model_item *item) {
+    if (source_find_word(m->strand_length ? "id strand vertex" : "id", item->name))
+        return check_fault(path, "needs another name: \"%s\" is reserved", item->name);
+    return type_parse(declaration, path, plain, &item->type);
 }
 
-static fault *read_per_step(json_t *declaration, const char *path, model_item *item) {
-    return type_parse(declaration, path, true, &item->type);
+static fault *read_per_step(model *m, json_t *declaration, const char *path, model_item *item) {
+    return type_parse(declaration, path, uniform, &item->type);
 }
 
-static fault *read_param(json_t *declaration, const char *path, model_item *item) {
+static fault *read_param(model *m, json_t *declaration, const char *path, model_item *item) {
     static const check_rule rules[] = {
         {"type", CHECK_STRING, .required = true},
         {"default", CHECK_ANY, .required = true},
@@ -55,7 +54,7 @@ static fault *read_param(json_t *declaration, const char *path, model_item *item
     };
     TRY(check_object(declaration, path, rules));
     AUTO_FREE char *type_path = check_path(path, "type");
-    TRY(type_parse(json_object_get(declaration, "type"), type_path, true, &item->type));
+    TRY(type_parse(json_object_get(declaration, "type"), type_path, uniform, &item->type));
     check_rule *rule = &item->rule;
     *rule = type_rule(item->type);
     if (json_object_get(declaration, "min")) rule->min = fmax(rule->min, json_number_at(declaration, "min"));
@@ -63,7 +62,7 @@ static fault *read_param(json_t *declaration, const char *path, model_item *item
     return rule->min <= rule->max ? NULL : check_fault(path, "has a min above its max");
 }
 
-static fault *read_sum(json_t *declaration, const char *path, model_item *item) {
+static fault *read_sum(model *m, json_t *declaration, const char *path, model_item *item) {
     static const check_rule rules[] = {
         {"type", CHECK_STRING, .required = true}, {"combine", CHECK_STRING, .choices = "sum min max"}, {0}};
     if (json_is_object(declaration)) {
@@ -72,10 +71,10 @@ static fault *read_sum(json_t *declaration, const char *path, model_item *item) 
             if (json_string_is(json_object_get(declaration, "combine"), reductions[r])) item->reduce = (reduction)r;
         declaration = json_object_get(declaration, "type");
     }
-    return type_parse(declaration, path, false, &item->type);
+    return type_parse(declaration, path, plain, &item->type);
 }
 
-static fault *read_measure(json_t *declaration, const char *path, model_item *item) {
+static fault *read_measure(model *m, json_t *declaration, const char *path, model_item *item) {
     static const check_rule rules[] = {
         {"sum", .kind = CHECK_STRING}, {"mean", .kind = CHECK_STRING}, {"min", .kind = CHECK_STRING},
         {"max", .kind = CHECK_STRING}, {"length", .kind = CHECK_BOOL}, {0},
@@ -107,24 +106,39 @@ static fault *read_neighbours(model *m) {
     }
     AUTO_FREE char *sums_path = check_path(key, "sums");
     AUTO_FREE char *radius_path = check_path(key, "radius");
-    TRY(read_items(json_object_get(section, "sums"), sums_path, MODEL_MAX_ITEMS, read_sum, &m->sums));
+    TRY(items_read(m, json_object_get(section, "sums"), sums_path, MODEL_MAX_ITEMS, read_sum, &m->sums));
     if (!m->sums.count) return check_fault(sums_path, "must declare at least one sum");
 
     m->radius = json_object_get(section, "radius");
-    const char *name = json_string_value(m->radius);
-    if (!name)
-        return check_value(m->radius, radius_path,
-                           &(check_rule){.kind = CHECK_NUMBER, .min = MIN_RADIUS, .max = MAX_RADIUS});
-    const model_item *param = model_find(&m->params, name);
-    if (!param)
-        return fault_suggest(check_fault(radius_path, "names \"%.80s\", which is no parameter", name), name,
-                             json_object_get(m->header, "params"));
-    if (strcmp(param->type.glsl, "float") != 0 || param->type.length)
-        return check_fault(radius_path, "must name a float parameter");
-    check_rule *rule = &m->params.at[param - m->params.at].rule;
-    rule->min = fmax(rule->min, MIN_RADIUS);
-    rule->max = fmin(rule->max, MAX_RADIUS);
+    return items_value_or_param(m, m->radius, radius_path, "float",
+                                (check_rule){.kind = CHECK_NUMBER, .min = MIN_RADIUS, .max = MAX_RADIUS});
+}
+
+static fault *read_population(model *m) {
+    static const check_rule rules[] = {
+        {"births", .kind = CHECK_STRING}, {"start", CHECK_WHOLE, .max = JSON_MAX_WHOLE}, {0}};
+    json_t *section = json_object_get(m->header, "population");
+    m->start = UINT64_MAX;
+    if (!section) return NULL;
+    TRY(check_object(section, "population", rules));
+    m->population = true;
+    m->births = json_string_at(section, "births");
+    if (m->births || json_object_get(section, "start")) m->start = json_whole_at(section, "start");
     return NULL;
+}
+
+static fault *read_strands(model *m) {
+    static const check_rule rules[] = {{"length", CHECK_WHOLE, .required = true, .min = 2, .max = 1024}, {0}};
+    json_t *section = json_object_get(m->header, "strands");
+    if (!section) return NULL;
+    TRY(check_object(section, "strands", rules));
+    if (m->population) return check_fault("strands", "can't go together with a population");
+    m->strand_length = (uint32_t)json_whole_at(section, "length");
+    json_object_update_missing_new(m->header,
+                                   json_pack("{si}", "count", (int)roundup(DEFAULT_COUNT, m->strand_length)));
+    return json_whole_at(m->header, "count") % m->strand_length
+               ? check_fault("count", "must be a multiple of the strands' length, %u", m->strand_length)
+               : NULL;
 }
 
 static fault *lay_out_fields(model *m) {
@@ -139,36 +153,45 @@ static fault *lay_out_fields(model *m) {
     }
     if (m->words > MODEL_MAX_COMPONENTS)
         return check_fault("fields", "may have at most %d components in all", MODEL_MAX_COMPONENTS);
+    if (m->population)
+        m->fields.at[m->fields.count++] = (model_item){"id", {"uint", SCALAR_UINT, 1, 0}, .offset = m->words++};
     m->words += m->neighbours;
     return NULL;
 }
 
-static fault *read_view(model *m) {
-    static const check_rule rules[] = {
-        {"draw", CHECK_STRING, .choices = "points"},
-        {"color", .kind = CHECK_STRING},
-        {"colormap", CHECK_STRING, .choices = "viridis ember ice direction rgb"},
-        {"range", CHECK_NUMBER, .min = -FLT_MAX, .max = FLT_MAX, .components = 2},
-        {"blend", CHECK_STRING, .choices = "solid additive"},
-        {"size", CHECK_NUMBER, .min = 1e-30, .max = 1e30},
-        {"camera", .kind = CHECK_OBJECT},
-        {"orbit", CHECK_NUMBER, .min = -360, .max = 360},
-        {0},
-    };
-    json_t *view = json_object_get(m->header, "view"), *camera = json_object_get(view, "camera");
-    TRY(check_object(view, "view", rules));
-    json_object_update_missing_new(
-        view, json_pack("{sssssssi}", "draw", "points", "colormap", "viridis", "blend", "solid", "orbit", 0));
-    if (camera) TRY(settings_complete_camera(camera, "view.camera", NULL));
+static fault *read_particles(model *m) {
+    json_t *header = m->header;
+    TRY(read_population(m));
+    TRY(read_strands(m));
+    json_object_update_missing_new(header, json_pack("{si}", "count", DEFAULT_COUNT));
+    TRY(items_read(m, json_object_get(header, "fields"), "fields", MODEL_MAX_FIELDS, read_field, &m->fields));
+    TRY(items_read(m, json_object_get(header, "measures"), "measures", MODEL_MAX_MEASURES, read_measure, &m->measures));
+    TRY(read_neighbours(m));
+    return lay_out_fields(m);
+}
 
-    const char *color = json_string_at(view, "color");
-    const model_item *field = model_find(&m->fields, color);
-    if (color && !field)
-        return fault_suggest(check_fault("view.color", "names \"%.80s\", which is no field", color), color,
-                             json_object_get(m->header, "fields"));
-    json_t *map = json_object_get(view, "colormap");
-    if (field && field->type.components < 3 && (json_string_is(map, "direction") || json_string_is(map, "rgb")))
-        return check_fault("view.colormap", "needs a field of three components or more");
+static fault *read_without_particles(model *m) {
+    static const char *const needing[] = {"count", "neighbours", "neighbors", "population", "strands", "measures"};
+    json_t *header = m->header;
+    if (!json_object_get(header, "size") && !json_object_size(json_object_get(header, "images")))
+        return check_fault("fields", "is required for particles; an image model has a size");
+    for (size_t i = 0; i < COUNT_OF(needing); i++) {
+        json_t *value = json_object_get(header, needing[i]);
+        if (json_is_number(value) || json_object_size(value))
+            return check_fault(needing[i], "is for particles, and the model has no fields");
+    }
+    json_object_set_new(header, "fields", json_object());
+    if (json_object_size(json_object_get(header, "images"))) return NULL;
+    json_object_set_new(header, "images", json_pack("{s{}}", "picture"));
+    if (!json_object_get(header, "passes"))
+        json_object_update_missing_new(header, json_pack("{s[{ss}]}", "render", "pixels", "pixel"));
+    return NULL;
+}
+
+static fault *read_images(model *m) {
+    TRY(images_read(m));
+    if (m->images.count) json_object_update_missing_new(m->header, json_pack("{s[ii]}", "size", 512, 512));
+    else if (json_object_get(m->header, "size")) return check_fault("size", "is for images, and the model has none");
     return NULL;
 }
 
@@ -179,7 +202,14 @@ fault *header_read(model *m) {
         {"dt", .kind = CHECK_ANY},
         {"max_dt", CHECK_NUMBER, .min = SETTINGS_MIN_DT, .max = 1e30},
         {"rate", .kind = CHECK_ANY},
-        {"fields", CHECK_OBJECT, .required = true},
+        {"size", CHECK_WHOLE, .min = 1, .max = MODEL_MAX_SIDE, .components = 2},
+        {"fields", .kind = CHECK_OBJECT},
+        {"images", .kind = CHECK_OBJECT},
+        {"arrays", .kind = CHECK_OBJECT},
+        {"passes", .kind = CHECK_ANY},
+        {"render", .kind = CHECK_ANY},
+        {"population", .kind = CHECK_OBJECT},
+        {"strands", .kind = CHECK_OBJECT},
         {"params", .kind = CHECK_OBJECT},
         {"per_step", .kind = CHECK_OBJECT},
         {"neighbours", .kind = CHECK_OBJECT},
@@ -190,15 +220,16 @@ fault *header_read(model *m) {
     };
     json_t *header = m->header;
     TRY(check_object(header, "", rules));
-    json_object_update_missing_new(header, json_pack("{sisfsisis{}s{}s{}}", "count", 4096, "dt", 0.01, "max_dt",
-                                                     1000000, "rate", 60, "params", "measures", "view"));
+    json_object_update_missing_new(header, json_pack("{sfsisis{}s{}s{}}", "dt", 0.01, "max_dt", 1000000, "rate", 60,
+                                                     "params", "measures", "view"));
     TRY(settings_check_pace(m, header));
-    TRY(read_items(json_object_get(header, "fields"), "fields", MODEL_MAX_FIELDS, read_field, &m->fields));
-    TRY(read_items(json_object_get(header, "params"), "params", MODEL_MAX_ITEMS, read_param, &m->params));
-    TRY(read_items(json_object_get(header, "per_step"), "per_step", MODEL_MAX_ITEMS, read_per_step, &m->per_step));
-    TRY(read_items(json_object_get(header, "measures"), "measures", MODEL_MAX_MEASURES, read_measure, &m->measures));
-    TRY(read_neighbours(m));
-    TRY(lay_out_fields(m));
+    TRY(read_uniforms(m, "params", read_param, &m->params));
+    TRY(read_uniforms(m, "per_step", read_per_step, &m->per_step));
+    json_t *fields = json_object_get(header, "fields");
+    bool particles = json_object_size(fields) || (fields && !json_object_get(header, "images"));
+    TRY(particles ? read_particles(m) : read_without_particles(m));
+    TRY(read_images(m));
+    if (!m->foreign) TRY(passes_read(m));
     TRY(params_lay_out(m));
-    return read_view(m);
+    return view_read(m);
 }

@@ -1,6 +1,10 @@
 #include "model/model.h"
 
+#include "model/functions.h"
 #include "model/header.h"
+#include "model/hooks.h"
+#include "model/images.h"
+#include "model/items.h"
 #include "model/source.h"
 
 #include <stdlib.h>
@@ -26,32 +30,6 @@ static fault *place_fault(fault *cause, const source_header *header) {
     return f;
 }
 
-static fault *find_hooks(model *m) {
-    const char *code = m->code;
-    const struct {
-        const char *name, *parameters;
-        const char *key; /* Of the header, if the function goes with one. */
-        bool needed;
-    } hooks[HOOK_COUNT] = {
-        [HOOK_INIT] = {"init", "inout Particle p", NULL, true},
-        [HOOK_PREPARE] = {"prepare", "inout PerStep v", "per_step", m->per_step.count > 0},
-        [HOOK_INTERACT] = {"interact", "Particle p, Particle q, inout Sums s", "neighbours", m->neighbours},
-        [HOOK_UPDATE] = {"update", m->neighbours ? "inout Particle p, Sums s" : "inout Particle p", NULL, true},
-    };
-    for (int i = 0; i < HOOK_COUNT; i++) {
-        bool fits;
-        const char *found = source_find_function(code, hooks[i].name, hooks[i].parameters, &fits);
-        m->hooks[i] = hooks[i].needed ? found : NULL;
-        if (fits == hooks[i].needed) continue;
-        AUTO_FREE char *message =
-            fits ? memory_format("%s is never called, because the header has no \"%s\"", hooks[i].name, hooks[i].key)
-                 : memory_format("a model %s neighbours must define void %s(%s)", m->neighbours ? "with" : "without",
-                                 hooks[i].name, hooks[i].parameters);
-        return model_diagnostic(NULL, found ? source_line_of(code, found) : source_last_line(code), message);
-    }
-    return NULL;
-}
-
 fault *model_parse(const char *file, size_t size, model **out) {
     model *m = *out = memory_new(sizeof *m);
     m->references = 1;
@@ -73,7 +51,9 @@ fault *model_parse(const char *file, size_t size, model **out) {
             NULL, source_line_of(code, uniform),
             "nothing would set a uniform; declare it under \"params\" in the header, or read sim.time");
     TRY(source_expand(code, &m->code, &m->extensions));
-    return find_hooks(m);
+    m->outline = outline_create(m->code);
+    TRY(functions_check(m));
+    return hooks_extract(m);
 }
 
 model *model_retain(model *m) {
@@ -86,6 +66,9 @@ void model_release(model **m) {
         free((*m)->file);
         free((*m)->code);
         free((*m)->extensions);
+        outline_free((*m)->outline);
+        for (int i = 0; i < (*m)->pass_count; i++) free((*m)->passes[i].code);
+        json_decref((*m)->hooks);
         json_decref((*m)->header);
         free(*m);
     }
@@ -98,8 +81,29 @@ const model_item *model_find(const model_items *items, const char *name) {
     return NULL;
 }
 
+static fault *no_field(const char *name, json_t *known) {
+    return fault_suggest(fault_new(FAULT_no_field, "the model has no field \"%.80s\"", name), name, known);
+}
+
 fault *model_field(const model *m, const char *name, const model_item **field) {
-    if ((*field = model_find(&m->fields, name))) return NULL;
-    return fault_suggest(fault_new(FAULT_no_field, "the model has no field \"%.80s\"", name), name,
-                         json_object_get(m->header, "fields"));
+    const model_items *const sections[] = {&m->fields, &m->images, &m->arrays};
+    json_auto_t *known = json_object();
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        if ((*field = model_find(sections[i], name))) return NULL;
+        items_list_names(sections[i], known);
+    }
+    return no_field(name, known);
+}
+
+fault *model_point_field(const model *m, const char *name, const model_item **field) {
+    static const model_item row = {"id", {"uint", SCALAR_UINT, 1, 0}, .offset = -1};
+    bool texels = m->position && m->position->kind == ITEM_IMAGE;
+    json_auto_t *known = json_object();
+    ITEMS_EACH(item, *(texels ? &m->images : &m->fields)) {
+        if (texels && !images_same_size(item, m->position)) continue;
+        if (strcmp((*field = item)->name, name) == 0) return NULL;
+        json_object_set_new(known, item->name, json_null());
+    }
+    *field = &row;
+    return m->position && strcmp(name, "id") == 0 ? NULL : no_field(name, known);
 }

@@ -1,6 +1,7 @@
 /* A model file, parsed and checked but not compiled. docs/models.md defines the format. */
 #pragma once
 
+#include "model/outline.h"
 #include "model/type.h"
 
 enum {
@@ -10,15 +11,48 @@ enum {
     MODEL_MAX_COMPONENTS = 64,
     MODEL_MAX_MEASURES = 16,
     MODEL_MAX_ELEMENTS = 1000,
+    MODEL_MAX_IMAGES = 16,
+    MODEL_MAX_ARRAYS = 16,
+    MODEL_MAX_PASSES = 32,
+    MODEL_MAX_TARGETS = 4,
+    MODEL_MAX_REPEAT = 256,
+    MODEL_MAX_SIDE = 16384,
+    MODEL_MAX_SIDE_3D = 2048,
+    MODEL_KEYS = 256,
 };
 
 typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX, REDUCE_MEAN } reduction;
+typedef enum { PRECISION_FLOAT, PRECISION_HALF, PRECISION_BYTE } image_precision;
+typedef enum { FILTER_NEAREST, FILTER_LINEAR, FILTER_MIPMAP } image_filter;
 
-/* A field, parameter, per-step value, sum or measure. Its strings belong to the header. */
+/* How a pass samples an image. */
+typedef struct {
+    int image; /* Its index among the model's; -1 for none. */
+    image_filter filter;
+    bool repeat;
+} model_sampler;
+
+typedef struct {
+    int dimensions;   /* 2 or 3. */
+    uint32_t size[3]; /* Width, height and depth, which is 1 in 2D. All 0 for the session's size. */
+    image_precision precision;
+    const char *half_if; /* The parameter that chooses the precision, if one does. */
+    model_sampler sampler;
+    const char *file; /* NULL for none. */
+    bool flip, srgb, keyboard;
+    int writes;               /* In a step, counting a repeated pass as 2. With none, it may take any size. */
+    bool generated, rendered; /* It has an init; a render pass writes it. */
+} model_image;
+
+typedef enum { ITEM_FIELD, ITEM_IMAGE, ITEM_ARRAY } item_kind;
+
+/* A field, image, array, parameter, per-step value, sum or measure. Its strings belong to the header. */
 typedef struct {
     const char *name;
-    type type;
-    int offset;             /* A field's first word in a particle; a parameter's byte in the uniform block. */
+    type type;              /* An image has a float for each channel. */
+    item_kind kind;         /* Of what model_field finds. */
+    int offset;             /* A field's first word in a particle; a parameter's or an array's byte in its block. */
+    model_image image;      /* Images. */
     check_rule rule;        /* Parameters. */
     reduction reduce;       /* Sums and measures. */
     const char *expression; /* Measures. */
@@ -31,7 +65,29 @@ typedef struct {
     int count;
 } model_items;
 
-typedef enum { HOOK_INIT, HOOK_PREPARE, HOOK_INTERACT, HOOK_UPDATE, HOOK_COUNT } model_hook;
+typedef enum { PASS_PARTICLES, PASS_STRANDS, PASS_PIXELS, PASS_COMPUTE } pass_kind;
+typedef enum { WHEN_START, WHEN_STEP, WHEN_RENDER } pass_time;
+typedef enum { STAGE_ANY, STAGE_COMPUTE, STAGE_FRAGMENT } pass_stage;
+
+typedef struct {
+    pass_kind kind;
+    pass_time when;
+    const char *name;               /* Of its function. */
+    const char *interact;           /* Or NULL. */
+    json_t *repeat, *threads;       /* Each a number, a parameter's name or NULL. */
+    uint32_t group;                 /* 0 if the pass doesn't say. */
+    int targets[MODEL_MAX_TARGETS]; /* The images that it writes. */
+    int target_count;
+    int scatter; /* The image that it scatters into, or -1. */
+    bool replaces, writes_particles, writes_arrays, loads_particles, discards;
+    pass_stage stage;
+    model_sampler samplers[MODEL_MAX_IMAGES]; /* By texture unit. */
+    int sampler_count;
+    /* In a foreign model: this pass's own GLSL, which defines `vec4 shoal_pixel(vec2 pixel)`. The model frees it. */
+    char *code;
+} model_pass;
+
+enum { INPUT_POINTER = 1, INPUT_KEYS = 2, INPUT_CAMERA = 4 };
 
 typedef struct {
     int references;
@@ -39,13 +95,32 @@ typedef struct {
     size_t file_size;
     char *code;       /* Without comments and with its includes, line for line. */
     char *extensions; /* Its #extension lines, which must come before the engine's code. */
+    outline *outline; /* Of that code. */
     json_t *header;   /* With defaults filled in. */
-    model_items fields, params, per_step, sums, measures;
-    const char *hooks[HOOK_COUNT]; /* Each function's name in `code`; NULL if the model doesn't need it. */
+    /* A model without particles has no fields. With a population, the last field is "id". */
+    model_items fields, images, arrays, params, per_step, sums, measures;
+    model_pass passes[MODEL_MAX_IMAGES + MODEL_MAX_PASSES]; /* In the order of `when`. */
+    int pass_count;
+    /* A Shadertoy or GLSL Sandbox shader. Its steps' passes also run at step 0, and see the time at a step's end. */
+    bool foreign;
+    bool listed;     /* The header lists its passes. */
+    unsigned inputs; /* The INPUT_ bits of what its code reads. */
+
     bool neighbours;
-    json_t *radius;   /* A number or a parameter's name. */
-    int words;        /* Of 32 bits, a particle: position, the other fields, then the id if there are neighbours. */
+    const char *interact; /* The function of the last pass that has one, which gives the measures their sums. */
+    json_t *radius;       /* A number or a parameter's name. */
+    bool population;
+    const char *births;     /* The function's name, or NULL. */
+    uint64_t start;         /* The living at step 0, before the count caps it. */
+    uint32_t strand_length; /* 0 without strands. */
+
+    const model_item *picture;  /* The image that frame.png shows, or NULL. */
+    const model_item *position; /* The field or, for a view of texels, the image that gives points; or NULL. */
+    json_t *hooks;              /* The draw hooks as the API shows them, or NULL. */
+
+    int words;        /* Of 32 bits, a particle: position, the other fields, then its row if there are neighbours. */
     int params_bytes; /* Of the uniform block. */
+    size_t arrays_bytes;
 } model;
 
 #define AUTO_MODEL __attribute__((cleanup(model_release)))
@@ -58,7 +133,10 @@ void model_release(model **m);
 
 /* NULL if there is none of that name. */
 const model_item *model_find(const model_items *items, const char *name);
-/* Like model_find, but a miss is a no_field fault. */
+/* Finds a field, an image or an array. A miss is a no_field fault. */
 fault *model_field(const model *m, const char *name, const model_item **field);
+/* Like model_field, but only what has a value for each point of a stream: a field, or an image of a view of texels.
+ * Every model with points has "id"; if it is no field, its offset is -1. */
+fault *model_point_field(const model *m, const char *name, const model_item **field);
 /* Adds a diagnostic to a bad_model fault, which it creates if `f` is NULL. */
 fault *model_diagnostic(fault *f, int line, const char *message) __attribute__((returns_nonnull));

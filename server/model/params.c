@@ -74,7 +74,6 @@ void params_pack(const model *m, json_t *values, void *block) {
     }
 }
 
-double params_radius(const model *m, json_t *values) {
-    return json_is_string(m->radius) ? json_number_at(values, json_string_value(m->radius))
-                                     : json_number_value(m->radius);
+double params_resolve(json_t *number, json_t *values) {
+    return json_is_string(number) ? json_number_at(values, json_string_value(number)) : json_number_value(number);
 }

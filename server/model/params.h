@@ -14,5 +14,5 @@ json_t *params_defaults(const model *m);
 fault *params_check(const model *m, json_t *values);
 /* Writes checked values of all parameters into a zeroed block of m->params_bytes. */
 void params_pack(const model *m, json_t *values, void *block);
-/* The neighbour radius under these values. */
-double params_radius(const model *m, json_t *values);
+/* A number from the header, or the value of the parameter that it names instead. */
+double params_resolve(json_t *number, json_t *values);

@@ -4,6 +4,7 @@
 #include "model/model.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -62,7 +63,8 @@ fault *source_split(const char *file, size_t size, char **code, source_header *h
     if (!header->text)
         return model_diagnostic(NULL, 1, "a model starts with its JSON header in a comment: /*{ ... }*/");
     /* On a single line, a directive or a comment swallows the code behind it. */
-    if (strpbrk(file, "\r\n") || (!strchr(*code, '#') && (!strstr(file, "//") || source_find_word(*code, "update"))))
+    if (strpbrk(file, "\r\n") || (!strchr(*code, '#') && (!strstr(file, "//") || source_find_word(*code, "update") ||
+                                                          source_find_word(*code, "pixel"))))
         return NULL;
     return model_diagnostic(NULL, 1, "the file has lost its line breaks; send it with curl -T, because -d strips them");
 }
@@ -116,22 +118,38 @@ fault *source_expand(const char *code, char **expanded, char **extensions) {
     return f;
 }
 
+/* The quote that ends the JSON string which opens at `c`. */
+static const char *string_end(const char *c, const char *end) {
+    for (c++; c < end && *c != '"'; c++) c += *c == '\\';
+    return c;
+}
+
+/* In the JSON object or list that opens at or after `c`: the key of this name, or with none the item of this index. */
+static const char *find_member(const char *c, const char *end, const char *name, size_t length, long index) {
+    for (int depth = 0; c < end; c++) {
+        if (*c == '"') {
+            const char *key = c + 1;
+            c = string_end(c, end);
+            if (name && depth == 1 && (size_t)(c - key) == length && memcmp(key, name, length) == 0 &&
+                c[1 + strspn(c + 1, blank)] == ':')
+                return key - 1;
+            continue;
+        }
+        depth += (*c == '{' || *c == '[') - (*c == '}' || *c == ']');
+        if (depth <= 0 && strchr(",}]", *c)) break;
+        if (!name && depth == 1 && (*c == '[' || *c == ',') && index-- == 0) return c + 1 + strspn(c + 1, blank);
+    }
+    return NULL;
+}
+
 int source_key_line(const source_header *header, const char *path) {
     const char *found = header->text, *end = header->text + header->size;
-    int depth = 0, wanted = 1;
-    for (const char *c = header->text; c < end && *path; c++) {
-        if (*c == '{') depth++;
-        if (*c == '}' && --depth < wanted) break;
-        if (*c != '"') continue;
-        const char *key = ++c;
-        for (; c < end && *c != '"'; c++) c += *c == '\\';
+    for (const char *next; *path; found = next) {
+        bool indexed = *path == '[';
+        path += indexed || *path == '.';
         size_t length = strcspn(path, ".[");
-        if (depth == wanted && (size_t)(c - key) == length && memcmp(key, path, length) == 0 &&
-            c[1 + strspn(c + 1, blank)] == ':') {
-            found = key;
-            path += length + (path[length] != '\0');
-            wanted++;
-        }
+        if (!(next = find_member(found, end, indexed ? NULL : path, length, strtol(path, NULL, 10)))) break;
+        path += length;
     }
     return header->line + source_line_of(header->text, found) - 1;
 }
@@ -154,7 +172,8 @@ const char *source_find_word(const char *text, const char *word) {
 
 /* The words of a parameter list that tell hooks apart, each followed by a space. */
 static char *signature_at(const char *parameters) {
-    static const char *const telling[] = {"inout", "out", "Particle", "Sums", "PerStep"};
+    static const char *const telling[] = {"inout",   "out",  "Particle", "Sums", "PerStep", "Vertex",
+                                          "Surface", "vec2", "vec3",     "int",  "uint"};
     char *signature;
     size_t size;
     FILE *out = memory_stream(&signature, &size);
@@ -165,19 +184,21 @@ static char *signature_at(const char *parameters) {
     return signature;
 }
 
-const char *source_find_function(const char *code, const char *name, const char *parameters, bool *fits) {
-    AUTO_FREE char *wanted = signature_at(parameters);
+const char *source_find_function(const char *code, source_function wanted, bool *fits) {
+    AUTO_FREE char *expected = signature_at(wanted.parameters);
     const char *found = NULL;
     *fits = false;
-    for (const char *at = code; !*fits && (at = source_find_word(at, "void"));) {
-        at += 4 + strspn(at + 4, blank);
-        if (!source_is_word(at, name)) continue;
+    for (const char *at = code; !*fits && (at = source_find_word(at, wanted.result));) {
+        at += strlen(wanted.result);
+        at += strspn(at, blank);
+        const char *after = at + source_word_length(at);
+        if (after == at || !source_is_word(at, wanted.name) || after[strspn(after, blank)] != '(') continue;
         const char *head = at;
         at += strcspn(at, "{;");
         if (*at != '{') continue;
-        AUTO_FREE char *signature = signature_at(head);
+        AUTO_FREE char *signature = signature_at(after);
         found = head;
-        *fits = strcmp(signature, wanted) == 0;
+        *fits = strcmp(signature, expected) == 0;
     }
     return found;
 }

@@ -16,8 +16,14 @@ fault *source_split(const char *file, size_t size, char **code, source_header *h
 fault *source_expand(const char *code, char **expanded, char **extensions);
 /* The line of a key such as "params.speed.min", or of the deepest part of it that the header has. */
 int source_key_line(const source_header *header, const char *path);
-/* The name in the definition of `void name`, or NULL. `fits` tells whether it takes these parameters, by any names. */
-const char *source_find_function(const char *code, const char *name, const char *parameters, bool *fits);
+
+typedef struct {
+    const char *result, *name, *parameters;
+} source_function;
+
+/* The name in a definition with that result and name, or NULL. `fits` tells whether it takes those parameters, by any
+ * names. */
+const char *source_find_function(const char *code, source_function wanted, bool *fits);
 int source_line_of(const char *text, const char *at);
 int source_last_line(const char *code);
 /* The length of the identifier or number at the start of `text`, and whether it is `word`. */

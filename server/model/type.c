@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_ARRAY = 1000, MAX_IDENTIFIER = 63 };
+enum { MAX_IDENTIFIER = 63 };
 
 static const char *const names[][4] = {
     [SCALAR_FLOAT] = {"float", "vec2", "vec3", "vec4"},
@@ -29,20 +29,20 @@ static const char reserved[] =
     "volatile"
     " while writeonly per_step Particle PerStep Sums ";
 
-fault *type_parse(json_t *text, const char *path, bool uniform, type *t) {
+fault *type_parse(json_t *text, const char *path, type_choice allowed, type *t) {
     TRY(check_value(text, path, &(check_rule){.kind = CHECK_STRING}));
-    const char *written = json_string_value(text), *bracket = uniform ? strchr(written, '[') : NULL;
+    const char *written = json_string_value(text), *bracket = allowed.longest ? strchr(written, '[') : NULL;
     AUTO_FREE char *element = memory_format("%.*s", bracket ? (int)(bracket - written) : -1, written);
     long length = 0;
     if (bracket) {
         char *end;
         length = strtol(bracket + 1, &end, 10);
-        if (length < 1 || length > MAX_ARRAY || strcmp(end, "]") != 0)
-            return check_fault(path, "must be an array of 1 to %d elements, such as vec4[64], not %.80s", MAX_ARRAY,
-                               written);
+        if (length < 1 || length > allowed.longest || strcmp(end, "]") != 0)
+            return check_fault(path, "must be an array of 1 to %d elements, such as vec4[64], not %.80s",
+                               allowed.longest, written);
     }
     json_auto_t *known = json_object();
-    for (int s = SCALAR_FLOAT; s <= (uniform ? SCALAR_BOOL : SCALAR_UINT); s++) {
+    for (int s = SCALAR_FLOAT; s <= (allowed.bools ? SCALAR_BOOL : SCALAR_UINT); s++) {
         for (int c = 0; c < 4 && names[s][c]; c++) {
             *t = (type){names[s][c], (scalar)s, c + 1, (int)length};
             if (strcmp(element, t->glsl) == 0) return NULL;
@@ -51,6 +51,8 @@ fault *type_parse(json_t *text, const char *path, bool uniform, type *t) {
     }
     return fault_suggest(check_fault(path, "can't have the type \"%.80s\"", written), element, known);
 }
+
+type type_of_floats(int components) { return (type){names[SCALAR_FLOAT][components - 1], SCALAR_FLOAT, components, 0}; }
 
 check_rule type_rule(type t) {
     static const check_rule rules[] = {

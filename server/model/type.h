@@ -12,8 +12,15 @@ typedef struct {
     int length; /* Of an array; 0 if it is none. */
 } type;
 
-/* Reads a type such as "vec3". Only a `uniform` may be a bool or an array. */
-fault *type_parse(json_t *text, const char *path, bool uniform, type *t);
+/* What a declaration may be besides a scalar or a vector of numbers. */
+typedef struct {
+    bool bools;
+    int longest; /* Array; 0 for none. */
+} type_choice;
+
+/* Reads a type such as "vec3". */
+fault *type_parse(json_t *text, const char *path, type_choice allowed, type *t);
+type type_of_floats(int components);
 /* The rule that one element of the type meets, over the type's whole range. */
 check_rule type_rule(type t);
 /* Refuses a name that can't be a member of a GLSL struct. */

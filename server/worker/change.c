@@ -39,6 +39,7 @@ static fault *upload(runner *r, json_t *description, blob **file) {
 static fault *reset(runner *r) {
     runner_interrupt(r, "a reset");
     r->version++;
+    TRY(engine_clear(r->engine));
     runner_stop(r, engine_reset(r->engine));
     r->failed = r->stopped != NULL; /* If init was cut short, there is no state to go on from. */
     for (int i = 0; i < r->model->fields.count; i++)

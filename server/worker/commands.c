@@ -32,6 +32,8 @@ static fault *create(runner *r, command *c) {
                         .measure_every = json_whole_at(settings, "measure_every")};
     TRY(load_model(r, c, &desc.limits));
     desc.model = r->model;
+    for (size_t i = 0; i < 2; i++)
+        desc.size[i] = (uint32_t)json_number_value(json_array_get(json_object_get(r->model->header, "size"), i));
     engine *e;
     TRY(engine_create(&desc, &e));
     r->engine = e;
@@ -60,7 +62,8 @@ static fault *step(runner *r, command *c) {
 
 /* Reads fields, then gives a GPU its next steps to work on while the caller encodes what was read. */
 static fault *read_fields(runner *r, const model_item *const *fields, size_t count, uint32_t run, const void **data) {
-    TRY(engine_read(r->engine, fields, count, run, data));
+    TRY(fields[0] == r->model->position ? engine_read_points(r->engine, fields, count, run, data, &(size_t){0})
+                                        : engine_read(r->engine, fields[0], data));
     if (!r->software) runner_advance(r);
     return NULL;
 }

@@ -19,6 +19,7 @@ typedef struct __attribute__((packed)) {
 static engine *e;
 
 static particle run(uint64_t from, uint64_t until) {
+    assert_no_fault(engine_clear(e));
     assert_no_fault(engine_reset(e));
     for (e->step = from; engine_step(e) < until;) {
         assert_no_fault(engine_submit(e, until - engine_step(e)));
@@ -26,7 +27,8 @@ static particle run(uint64_t from, uint64_t until) {
     }
     const model_item *fields = e->model->fields.at;
     const void *data;
-    assert_no_fault(engine_read(e, (const model_item *[]){fields, fields + 1, fields + 2}, 3, 1, &data));
+    assert_no_fault(
+        engine_read_points(e, (const model_item *[]){fields, fields + 1, fields + 2}, 3, 1, &data, &(size_t){0}));
     return *(const particle *)data;
 }
 
@@ -36,7 +38,7 @@ static void the_step_and_time_carry_on_past_32_bits(void **state) {
     assert_no_fault(device_open((int)json_whole_at(json_array_get(devices, 0), "egl_index"), &desc.limits));
     assert_no_fault(model_parse(file, strlen(file), &desc.model));
     assert_no_fault(engine_create(&desc, &e));
-    engine_configure(e, settings);
+    assert_no_fault(engine_configure(e, settings));
 
     const uint64_t wrap = UINT64_C(1) << 32;
     particle late = run(wrap - 3, wrap + 4), early = run(0, 4);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "engine/kernel.h"
+
+/* A kernel's whole GLSL, for the caller to free. Nothing in it depends on the count, the size or parameter values, so
+ * the driver's cache serves every session of a model. */
+char *assemble_kernel(const kernel_set *set, const kernel *k);

@@ -1,0 +1,79 @@
+#include "model/functions.h"
+
+/* `who` says why the function is needed. */
+static fault *require(const model *m, const char *who, source_function wanted) {
+    bool fits;
+    const char *found = source_find_function(m->code, wanted, &fits);
+    if (fits) return NULL;
+    AUTO_FREE char *message =
+        memory_format("%s must define %s %.80s(%s)", who, wanted.result, wanted.name, wanted.parameters);
+    return model_diagnostic(NULL, found ? source_line_of(m->code, found) : source_last_line(m->code), message);
+}
+
+/* A function that is defined but never called is a mistake. `key` is what the header lacks. */
+static fault *refuse(const model *m, const char *key, source_function unwanted) {
+    bool fits;
+    const char *found = source_find_function(m->code, unwanted, &fits);
+    if (!fits) return NULL;
+    AUTO_FREE char *message = memory_format("%s is never called, because the header has no \"%s\"", unwanted.name, key);
+    return model_diagnostic(NULL, source_line_of(m->code, found), message);
+}
+
+static source_function interaction(const char *name) {
+    return (source_function){"void", name, "Particle p, Particle q, inout Sums s"};
+}
+
+static fault *require_pixels(const model *m, const char *who, const model_pass *pass) {
+    AUTO_FREE char *parameters = NULL;
+    size_t size;
+    FILE *out = memory_stream(&parameters, &size);
+    bool several = pass->target_count > 1;
+    fprintf(out, "vec%d pixel", m->images.at[pass->targets[0]].image.dimensions);
+    for (int i = 0; several && i < pass->target_count; i++)
+        fprintf(out, ", out vec4 %s", m->images.at[pass->targets[i]].name);
+    fclose(out);
+    return require(m, who, (source_function){several ? "void" : "vec4", pass->name, parameters});
+}
+
+static fault *require_pass(const model *m, const char *who, const model_pass *pass) {
+    static const char *const parameters[] = {[PASS_PARTICLES] = "inout Particle p",
+                                             [PASS_STRANDS] = "inout Particle p, inout Particle before",
+                                             [PASS_COMPUTE] = "uint thread"};
+    if (pass->kind == PASS_PIXELS) return require_pixels(m, who, pass);
+    if (pass->interact) TRY(require(m, who, interaction(pass->interact)));
+    return require(
+        m, who,
+        (source_function){"void", pass->name, pass->interact ? "inout Particle p, Sums s" : parameters[pass->kind]});
+}
+
+static fault *check_definitions(const model *m) {
+    const char *who = m->listed || m->images.count ? "with this header, the model"
+                      : m->neighbours              ? "a model with neighbours"
+                                                   : "a model without neighbours";
+    if (m->fields.count) TRY(require(m, who, (source_function){"void", "init", "inout Particle p"}));
+    TRY(m->per_step.count ? require(m, who, FUNCTIONS_PREPARE) : refuse(m, "per_step", FUNCTIONS_PREPARE));
+    if (!m->neighbours) TRY(refuse(m, "neighbours", interaction("interact")));
+    if (m->births) TRY(require(m, "with population.births, the model", (source_function){"uint", m->births, ""}));
+    for (int i = 0; i < m->pass_count; i++) TRY(require_pass(m, who, &m->passes[i]));
+    return NULL;
+}
+
+char *functions_of_pass(const model_pass *pass) {
+    return memory_format("%s() %s()", pass->name, pass->interact ? pass->interact : "");
+}
+
+fault *functions_check(model *m) {
+    TRY(check_definitions(m));
+    for (model_pass *pass = m->passes; pass < m->passes + m->pass_count; pass++) {
+        AUTO_FREE char *roots = functions_of_pass(pass);
+        json_auto_t *reached = outline_reach(m->outline, roots);
+        bool calls =
+            m->listed && m->fields.count && pass->when != WHEN_START && json_object_get(reached, "load_particle(");
+        pass->loads_particles = calls || (pass->writes_particles && pass->kind != PASS_PARTICLES);
+        pass->discards = json_object_get(reached, "discard");
+    }
+    json_auto_t *everything = outline_reach(m->outline, m->code);
+    if (json_object_get(everything, "sim.pointer")) m->inputs |= INPUT_POINTER;
+    if (json_object_get(everything, "sim.camera")) m->inputs |= INPUT_CAMERA;
+    return NULL;
+}

@@ -1,0 +1,24 @@
+/* Which of a model's top-level declarations use which. It lets one file hold code for several kinds of shader.
+ *
+ * A set of uses is a JSON object whose keys have the forms "name", "name(" for a call, and "name.member". */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct outline outline;
+
+/* The code must have no comments, and outlive the outline. */
+outline *outline_create(const char *code);
+void outline_free(outline *o);
+
+/* The uses in `roots`, which is GLSL, and in every declaration that it leads to. */
+json_t *outline_reach(const outline *o, const char *roots);
+/* These give the code, line for line, for the caller to free. */
+/* With only the reached declarations. */
+char *outline_keep(const outline *o, json_t *reached);
+/* Without the declarations that lead to a banned use and are not reached. */
+char *outline_drop(const outline *o, json_t *reached, json_t *banned);
+/* The line that defines a function, or 1. */
+int outline_line_of(const outline *o, const char *function);
+/* The first of the uses in `wanted` that the text from `start` to `end` has, or NULL. */
+const char *outline_find_use(const char *start, const char *end, json_t *wanted);

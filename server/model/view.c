@@ -1,0 +1,89 @@
+#include "model/view.h"
+
+#include "model/items.h"
+#include "model/settings.h"
+
+#include <float.h>
+
+/* The last 2D image that a pass writes, or else the last 2D image. */
+static const model_item *likely_picture(const model *m) {
+    const model_item *found = NULL;
+    ITEMS_EACH(image, m->images) found = image->image.dimensions == 2 ? image : found;
+    for (const model_pass *pass = m->passes; pass < m->passes + m->pass_count; pass++) {
+        int index = pass->target_count ? pass->targets[0] : pass->scatter;
+        if (index >= 0 && m->images.at[index].image.dimensions == 2) found = &m->images.at[index];
+    }
+    return found;
+}
+
+static fault *find_picture(model *m, json_t *view) {
+    const char *name = json_string_at(view, "image");
+    if (name) TRY(items_named(&m->images, name, "view.image", "image", &m->picture));
+    else m->picture = likely_picture(m);
+    if (!m->picture) return NULL;
+    if (!name) json_object_set_new(view, "image", json_string(m->picture->name));
+    return m->picture->image.dimensions == 2 ? NULL : check_fault("view.image", "must name a 2D image");
+}
+
+static fault *find_position(model *m, json_t *view) {
+    bool texels = json_is_true(json_object_get(view, "texels"));
+    m->position = model_find(texels ? &m->images : &m->fields, "position");
+    if (!texels || (m->position && m->position->type.components >= 3)) return NULL;
+    return check_fault("view.texels", "needs an image named position, with three or four channels");
+}
+
+static fault *check_drawing(const model *m, json_t *draw) {
+    if (json_string_is(draw, "image")) return m->picture ? NULL : check_fault("view.draw", "needs a 2D image to show");
+    if (!m->position) return check_fault("view.draw", "needs particles: give the model fields, or set view.texels");
+    if (json_string_is(draw, "strands") && (!m->strand_length || m->position->kind != ITEM_FIELD))
+        return check_fault("view.draw", "needs \"strands\" in the header");
+    return NULL;
+}
+
+static fault *check_color(const model *m, json_t *view) {
+    const char *color = json_string_at(view, "color");
+    if (!color) return NULL;
+    const model_item *field;
+    json_auto_t *missing = model_point_field(m, color, &field);
+    if (missing) {
+        TRY(items_named(m->fields.count ? &m->fields : &m->images, color, "view.color", "field", &field));
+        return check_fault("view.color", "must name a field of the particles that are drawn");
+    }
+    json_t *map = json_object_get(view, "colormap");
+    if (field->type.components < 3 && (json_string_is(map, "direction") || json_string_is(map, "rgb")))
+        return check_fault("view.colormap", "needs a field of three components or more");
+    return NULL;
+}
+
+fault *view_read(model *m) {
+    static const check_rule rules[] = {
+        {"draw", CHECK_STRING, .choices = "points spheres mesh strands image"},
+        {"mesh", CHECK_STRING, .choices = "fish cube sphere cone"},
+        {"image", .kind = CHECK_STRING},
+        {"texels", .kind = CHECK_BOOL},
+        {"color", .kind = CHECK_STRING},
+        {"colormap", CHECK_STRING, .choices = "viridis ember ice direction rgb"},
+        {"range", CHECK_NUMBER, .min = -FLT_MAX, .max = FLT_MAX, .components = 2},
+        {"blend", CHECK_STRING, .choices = "solid additive"},
+        {"size", CHECK_NUMBER, .min = 1e-30, .max = 1e30},
+        {"floor", CHECK_NUMBER, .min = -1e30, .max = 1e30},
+        {"camera", .kind = CHECK_OBJECT},
+        {"orbit", CHECK_NUMBER, .min = -360, .max = 360},
+        {0},
+    };
+    json_t *view = json_object_get(m->header, "view"), *camera = json_object_get(view, "camera");
+    TRY(check_object(view, "view", rules));
+    TRY(find_picture(m, view));
+    TRY(find_position(m, view));
+    const char *draw = !m->position                    ? "image"
+                       : json_object_get(view, "mesh") ? "mesh"
+                       : m->strand_length              ? "strands"
+                                                       : "points";
+    json_object_update_missing_new(
+        view, json_pack("{sssssssi}", "draw", draw, "colormap", "viridis", "blend", "solid", "orbit", 0));
+    if (json_string_is(json_object_get(view, "draw"), "mesh"))
+        json_object_update_missing_new(view, json_pack("{ss}", "mesh", "cube"));
+    if (camera) TRY(settings_complete_camera(camera, "view.camera", NULL));
+    TRY(check_drawing(m, json_object_get(view, "draw")));
+    return check_color(m, view);
+}
