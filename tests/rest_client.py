@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPMessage, HTTPResponse
 from typing import Any, Self
+from urllib.parse import urlencode
 
 import numpy as np
 
@@ -16,6 +17,13 @@ def to_npy(array: np.ndarray) -> bytes:
     file = io.BytesIO()
     np.save(file, array)
     return file.getvalue()
+
+
+def to_pixels(file: bytes) -> np.ndarray:
+    """A PNG or JPEG as bytes of shape (height, width, 3), top row first."""
+    from PIL import Image  # The benchmark runs without it.
+
+    return np.asarray(Image.open(io.BytesIO(file)))
 
 
 @dataclass
@@ -129,7 +137,15 @@ class Session:
                 raise ValueError(f"{path} didn't give {len(buffer)} bytes")
 
     def fields(self) -> dict[str, np.ndarray]:
-        return {name: self.field(name) for name in self.get("/model")["header"]["fields"]}
+        """Every field, image and array."""
+        header = self.get("/model")["header"]
+        return {name: self.field(name) for key in ("fields", "images", "arrays") for name in header.get(key, ())}
+
+    def frame(self, format: str = "png", **size: int) -> np.ndarray:
+        return to_pixels(self.request("GET", f"/frame.{format}?{urlencode(size)}").body)
+
+    def put_source(self, source: str) -> dict[str, Any]:
+        return self.request("PUT", "/source", source.encode()).json()
 
     def upload(self, **fields: np.ndarray) -> None:
         for name, values in fields.items():

@@ -16,7 +16,7 @@ from urllib.parse import urlencode
 import numpy as np
 
 from daemon_process import TIMEOUT
-from rest_client import Session
+from rest_client import Session, to_pixels
 
 TEXT, BINARY, CLOSE, PING, PONG = 1, 2, 8, 9, 10
 FINAL, MASKED = 0x80, 0x80
@@ -55,6 +55,9 @@ class Frame:
         positions[self.escapes()["index"]] = self.escapes()["position"]
         return positions
 
+    def pixels(self) -> np.ndarray:
+        return to_pixels(bytes(self.payload))
+
     def entry(self, name: str) -> dict[str, Any]:
         return next(entry for entry in self.header["fields"] if entry["name"] == name)
 
@@ -68,9 +71,10 @@ class Frame:
 
 
 class StreamClosed(Exception):
-    def __init__(self, code: int | None) -> None:
-        super().__init__(f"close code {code}")
+    def __init__(self, code: int | None, reason: str = "") -> None:
+        super().__init__(f"close code {code} {reason}")
         self.code = code
+        self.reason = reason
 
 
 class Stream:
@@ -106,7 +110,8 @@ class Stream:
             if size >= 126:
                 size = int.from_bytes(self._read(2 if size == 126 else 8), "big")
             if opcode == CLOSE:
-                raise StreamClosed(int.from_bytes(self._read(size)[:2], "big"))
+                body = bytes(self._read(size))
+                raise StreamClosed(int.from_bytes(body[:2], "big"), body[2:].decode())
             if opcode == PING:
                 self.send(bytes(self._read(size)), PONG)
                 continue

@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "base/file.h"
+#include "base/shell.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -11,7 +12,7 @@
 
 enum { TOKEN_BYTES = 24, MAX_TOKEN = 256 };
 
-static char *full_token, *view_token;
+static char *full_token, *view_token, *curl;
 
 /* Such a token needs no escaping in a header, a link or curl's configuration. */
 static bool well_formed(const char *token) {
@@ -49,10 +50,16 @@ fault *access_require_tokens(const char *state_dir) {
     TRY(load_token(state_dir, "view-token", NULL, &view_token));
     AUTO_FREE char *path = memory_format("%s/curlrc", state_dir);
     AUTO_FREE char *text = memory_format("header = \"Authorization: Bearer %s\"\n", full_token);
-    return file_write_private(path, text);
+    TRY(file_write_private(path, text));
+    AUTO_FREE char *absolute = realpath(path, NULL);
+    AUTO_FREE char *word = shell_word(absolute ? absolute : path);
+    curl = memory_format("curl -K %s", word);
+    return NULL;
 }
 
 const char *access_token(void) { return full_token; }
+
+const char *access_curl(void) { return curl ? curl : "curl"; }
 
 bool access_is_loopback(const char *host) {
     bool bracketed = *host == '[';

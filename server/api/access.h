@@ -15,6 +15,8 @@ typedef struct {
 fault *access_require_tokens(const char *state_dir);
 /* NULL if tokens are not required. */
 const char *access_token(void);
+/* A shell command for curl with access, to which a URL can be added. */
+const char *access_curl(void);
 fault *access_check(const access_claims *claims, access_level needed);
 /* Whether a host, with or without a port, is "localhost" or a loopback address. */
 bool access_is_loopback(const char *host);

@@ -22,9 +22,8 @@ static void refuse(request *r, fault *f) {
 
 static fault *check_size(const request *r, size_t size) {
     if (size <= r->body_limit) return NULL;
-    fault *f =
-        fault_new(FAULT_too_large, "the body may have at most %zu bytes%s", r->body_limit,
-                  r->route->body == BODY_FIELD ? "; an array has one row for each of the session's particles" : "");
+    fault *f = fault_new(FAULT_too_large, "the body may have at most %zu bytes%s", r->body_limit,
+                         r->route->body == BODY_FIELD ? "; an upload has the shape of a download" : "");
     return fault_with(f, "max", json_integer((json_int_t)r->body_limit));
 }
 

@@ -2,9 +2,11 @@
 
 #include "api/handlers.h"
 #include "base/assets.h"
+#include "model/settings.h"
 #include "session/store.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { MAX_JSON_BYTES = 128 << 10, FIELD_ALLOWANCE = 16 << 20 };
 
@@ -27,14 +29,20 @@ static const route routes[] = {
     {"PATCH", "/v1/sessions/*", .handle = sessions_patch},
     {"DELETE", "/v1/sessions/*", .handle = sessions_delete},
     {"GET", "/v1/sessions/*/model", .handle = sessions_get_model},
+    {"GET", "/v1/sessions/*/source", .handle = sessions_get_source},
+    {"PUT", "/v1/sessions/*/source", sessions_put_source, .body = BODY_MODEL},
     {"GET", "/v1/sessions/*/params", .handle = sessions_get_params},
     {"PATCH", "/v1/sessions/*/params", .handle = sessions_patch_params},
     {"POST", "/v1/sessions/*/step", .handle = sessions_step},
     {"POST", "/v1/sessions/*/reset", .handle = sessions_reset},
     {"GET", "/v1/sessions/*/fields/*.npy", .handle = sessions_get_field},
     {"PUT", "/v1/sessions/*/fields/*.npy", sessions_put_field, .body = BODY_FIELD},
+    {"PUT", "/v1/sessions/*/fields/*.png", sessions_put_field, .body = BODY_FIELD},
+    {"PUT", "/v1/sessions/*/fields/*.jpg", sessions_put_field, .body = BODY_FIELD},
+    {"GET", "/v1/sessions/*/frame.png", sessions_png, .query = true},
+    {"GET", "/v1/sessions/*/frame.jpg", sessions_jpeg, .query = true},
     {"GET", "/v1/sessions/*/stats", .handle = sessions_stats},
-    {"GET", "/v1/sessions/*/stream", sessions_stream, .query = true},
+    {"GET", "/v1/sessions/*/stream", sessions_stream, .query = true, .query_token = true},
     {"GET", "/", site_file, .open = true},
     {"GET", "/*", site_file, .open = true},
 };
@@ -54,6 +62,14 @@ static bool matches(const char *pattern, const char *path, char **names) {
     return !*path;
 }
 
+static size_t elements_of(const session *s, const model_item *field) {
+    if (field->kind == ITEM_FIELD) return json_whole_at(s->settings, "count");
+    if (field->kind == ITEM_ARRAY) return (size_t)field->type.length;
+    uint32_t size[3] = {field->image.size[0], field->image.size[1], MAX(field->image.size[2], 1)};
+    if (!size[0]) settings_size(s->settings, size);
+    return (size_t)size[0] * size[1] * size[2];
+}
+
 static fault *set_body_limit(request *r) {
     static const size_t limits[] = {[BODY_JSON] = MAX_JSON_BYTES,
                                     [BODY_MODEL] = MODEL_MAX_BYTES,
@@ -64,7 +80,8 @@ static fault *set_body_limit(request *r) {
     session *s;
     const model_item *field;
     TRY(sessions_find_field(r, &s, &field));
-    r->body_limit += 8 * json_whole_at(s->settings, "count") * (size_t)field->type.components;
+    r->body_limit += 8 * elements_of(s, field) * (size_t)field->type.components;
+    if (field->kind == ITEM_IMAGE && !field->image.writes) r->body_limit = MAX(r->body_limit, STORE_MAX_FILE_BYTES);
     return NULL;
 }
 
@@ -88,7 +105,7 @@ static const route *find_route(const char *method, const char *path, char *allow
 static fault *check_access(const request *r, const char *method) {
     access_claims claims = {request_header(r, "Host"), request_header(r, "Origin"), request_header(r, "Authorization"),
                             NULL};
-    if (r->route && r->route->query)
+    if (r->route && r->route->query_token)
         claims.query_token = MHD_lookup_connection_value(r->connection, MHD_GET_ARGUMENT_KIND, "token");
     if (r->route && r->route->open) return access_check(&claims, ACCESS_OPEN);
     return access_check(&claims, strcmp(method, "GET") == 0 ? ACCESS_VIEW : ACCESS_FULL);

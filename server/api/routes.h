@@ -12,7 +12,8 @@ struct route {
     fault *(*handle)(request *r);
     body_kind body;
     bool open;  /* It needs no token. */
-    bool query; /* It takes options, and the token, from the query. */
+    bool query; /* It takes options from the query. */
+    bool query_token;
 };
 
 /* Sets r->route and r->names, checks access, and sets the body's limit. It answers the request if any of that fails. */

@@ -1,14 +1,33 @@
 /* The routes under /v1/sessions. */
 #include "api/handlers.h"
 #include "api/routes.h"
+#include "base/shell.h"
+#include "formats/picture.h"
 #include "stream/stream.h"
 
 #include <string.h>
 
 enum { WEBSOCKET_KEY_LENGTH = 24 };
 
+/* Adds the command that uploads the missing files. */
+static void advise_upload(const request *r, fault *f) {
+    const char *host = request_header(r, "Host");
+    json_t *files = json_object_get(f, "files");
+    fault_with(f, "message",
+               json_sprintf("%s; upload %s with: %s", fault_message(f), json_array_size(files) > 1 ? "them" : "it",
+                            access_curl()));
+    for (size_t i = 0; i < json_array_size(files) && json_is_string(json_array_get(files, i)); i++) {
+        const char *name = json_string_value(json_array_get(files, i));
+        AUTO_FREE char *url = memory_format("http://%s/v1/files/%s", host ? host : "localhost", name);
+        AUTO_FREE char *from = shell_word(name);
+        AUTO_FREE char *to = shell_word(url);
+        fault_with(f, "message", json_sprintf("%s -T %s %s", fault_message(f), from, to));
+    }
+}
+
 /* Answers with the reply's error, if it has one. */
 static bool refused(request *r, const link_reply *reply) {
+    if (fault_code_of(reply->error) == FAULT_no_file) advise_upload(r, reply->error);
     if (reply->error) request_send_fault(r, reply->error);
     return reply->error != NULL;
 }
@@ -28,12 +47,18 @@ static void send_params(void *r, link_reply *reply) {
     if (!refused(r, reply)) request_send_json(r, MHD_HTTP_OK, json_incref(json_object_get(reply->result, "params")));
 }
 
-static void send_field(void *r, link_reply *reply) {
+static void send_state(request *r, const link_reply *reply, const char *media) {
     if (refused(r, reply)) return;
-    request_send_blob(r, "application/octet-stream", reply->attached);
+    request_send_blob(r, media, reply->attached);
     AUTO_FREE char *step = json_text(json_object_get(reply->result, "step"), false);
     request_add_header(r, "Shoal-Step", step);
 }
+
+static void send_field(void *r, link_reply *reply) { send_state(r, reply, "application/octet-stream"); }
+
+static void send_png(void *r, link_reply *reply) { send_state(r, reply, "image/png"); }
+
+static void send_jpeg(void *r, link_reply *reply) { send_state(r, reply, "image/jpeg"); }
 
 static void send_stats(void *r, link_reply *reply) {
     if (!refused(r, reply)) request_send_blob(r, "application/json", reply->attached);
@@ -76,6 +101,18 @@ fault *sessions_get_model(request *r) {
     session *s;
     TRY(session_find(r->names[0], &s));
     return request_send_json(r, MHD_HTTP_OK, catalog_entry_json(&s->source));
+}
+
+fault *sessions_get_source(request *r) {
+    session *s;
+    TRY(session_find(r->names[0], &s));
+    return request_send_bytes(r, "text/plain; charset=utf-8", s->source.model->file, s->source.model->file_size);
+}
+
+fault *sessions_put_source(request *r) {
+    session *s;
+    TRY(session_find(r->names[0], &s));
+    return session_replace_source(s, r->body, send_session, r);
 }
 
 fault *sessions_get_params(request *r) {
@@ -125,6 +162,19 @@ fault *sessions_find_field(const request *r, session **s, const model_item **fie
     TRY(session_find(r->names[0], s));
     return model_field((*s)->source.model, r->names[1], field);
 }
+
+static fault *get_picture(request *r, const char *format, link_callback *send) {
+    session *s;
+    json_auto_t *query = NULL;
+    TRY(session_find(r->names[0], &s));
+    TRY(request_query(r, &query));
+    TRY(check_query(query, (const check_rule[]){PICTURE_RULES, {0}}));
+    return session_picture(s, format, query, send, r);
+}
+
+fault *sessions_png(request *r) { return get_picture(r, "png", send_png); }
+
+fault *sessions_jpeg(request *r) { return get_picture(r, "jpeg", send_jpeg); }
 
 fault *sessions_stats(request *r) {
     session *s;

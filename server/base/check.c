@@ -92,6 +92,15 @@ fault *check_object(json_t *object, const char *path, const check_rule *rules) {
     return NULL;
 }
 
+fault *check_query(json_t *query, const check_rule *rules) {
+    for (const check_rule *rule = rules; rule->key; rule++) {
+        const char *text = json_string_at(query, rule->key);
+        json_t *number = text && rule->max > 0 ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+        if (number) json_object_set_new(query, rule->key, number);
+    }
+    return check_object(query, "", rules);
+}
+
 static fault *check_word(const char *name, const char *what, int longest, const char *path) {
     size_t length = strspn(name, CHECK_ALPHANUMERIC "_-.");
     if (isalnum((unsigned char)*name) && length <= (size_t)longest && !name[length]) return NULL;

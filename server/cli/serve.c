@@ -1,11 +1,12 @@
 #include "api/access.h"
 #include "api/http.h"
 #include "api/listener.h"
-#include "base/check.h"
 #include "base/log.h"
 #include "base/loop.h"
+#include "base/shell.h"
 #include "base/version.h"
 #include "cli/cli.h"
+#include "session/compiler.h"
 #include "session/demo.h"
 #include "session/devices.h"
 #include "stream/stream.h"
@@ -61,34 +62,16 @@ static fault *find_state_dir(const char *given, char **folder) {
     return NULL;
 }
 
-static void print_shell_word(const char *word) {
-    if (!word[strspn(word, CHECK_ALPHANUMERIC "/._-:")]) {
-        fputs(word, stdout);
-        return;
-    }
-    putchar('\'');
-    for (; *word; word++) printf(*word == '\'' ? "'\\%c'" : "%c", *word);
-    putchar('\'');
-}
-
-static void print_welcome(const char *authority, const char *state_dir, json_t *device) {
+static void print_welcome(const char *authority, json_t *device) {
     const char *token = access_token();
     printf("Shoal " SHOAL_VERSION " is listening on http://%s\n", authority);
     printf("  Device:  %s%s\n", json_string_at(device, "name"),
            devices_is_software(device) ? " (software on the CPU, far slower than a GPU)" : "");
     printf("  Viewer:  http://%s/%s", authority, token ? "#token=" : "");
     for (const char *c = token; c && *c; c++) printf(strchr("+/=", *c) ? "%%%02X" : "%c", *c);
-    fputs("\n  Try:     curl ", stdout);
-    if (token) {
-        AUTO_FREE char *folder = realpath(state_dir, NULL);
-        AUTO_FREE char *curlrc = memory_format("%s/curlrc", folder ? folder : state_dir);
-        fputs("-K ", stdout);
-        print_shell_word(curlrc);
-        putchar(' ');
-    }
     AUTO_FREE char *url = memory_format("http://%s/v1/sessions", authority);
-    print_shell_word(url);
-    putchar('\n');
+    AUTO_FREE char *word = shell_word(url);
+    printf("\n  Try:     %s %s\n", access_curl(), word);
     fflush(stdout);
 }
 
@@ -110,7 +93,7 @@ static fault *start(const serve_options *options) {
     if (options->demo) TRY(demo_start());
     TRY(stream_start());
     TRY(http_start(l.fd));
-    print_welcome(authority, state_dir, device);
+    print_welcome(authority, device);
     return NULL;
 }
 
@@ -135,7 +118,7 @@ int cli_serve(int argc, char **argv) {
         loop_dispatch(false);
     }
     session_delete_all();
-    catalog_stop();
+    compiler_stop();
     http_stop();
     stream_stop();
     link_reap(true);

@@ -27,6 +27,7 @@ static bulk fit_sample(float *sample, size_t n) {
 
 bulk bulk_fit(const float *values, size_t count, size_t stride) {
     float sample[SAMPLES];
+    if (!count) return (bulk){0};
     size_t n = MIN(count, SAMPLES), run = count / n;
     for (size_t i = 0; i < n; i++) {
         /* Jittered, so that the sample can't fall into step with a lattice. */

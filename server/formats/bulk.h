@@ -8,7 +8,7 @@ typedef struct {
     double low_fence, high_fence; /* An outlier lies beyond these. */
 } bulk;
 
-/* Of `count` values, at least one, that lie `stride` floats apart. Those that aren't finite count as 0. */
+/* Of `count` values that lie `stride` floats apart. Those that aren't finite count as 0. */
 bulk bulk_fit(const float *values, size_t count, size_t stride);
 /* For values of which nearly all are `usual`: fits that and the bulk of the others, however few they are. */
 bulk bulk_fit_exceptions(const float *values, size_t count, size_t stride, float usual);

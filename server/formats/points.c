@@ -92,6 +92,12 @@ static fault *write_u16(blob *out, const float *xyz, size_t count, json_t *heade
     return f ? f : blob_append(out, escapes, escapes_size);
 }
 
+fault *points_check(const model *m) {
+    return m->position ? NULL
+                       : fault_new(FAULT_no_field, "the model has no positions to stream%s",
+                                   m->picture ? "; for its picture, use format=jpeg" : "");
+}
+
 fault *points_write(blob *out, const char *format, const float *xyz, size_t count, json_t *header) {
     return strcmp(format, "u16") == 0 ? write_u16(out, xyz, count, header) : blob_append(out, xyz, 12 * count);
 }

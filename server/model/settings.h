@@ -15,6 +15,20 @@ fault *settings_create(const model *m, json_t *request, bool software, json_t **
 fault *settings_check_change(const model *m, json_t *settings, json_t *change);
 /* Copies the settings in a checked change. */
 void settings_apply(json_t *settings, json_t *change);
+/* The settings with which a session of the model `old` goes on under `m`. It adds "params.NAME" to `renewed`, unless
+ * that is NULL, for each tuned value that no longer fits. Release *adapted either way. */
+fault *settings_adapt(const model *old, json_t *settings, const model *m, json_t **adapted, json_t *renewed);
+/* Adds those that the API shows to an object. */
+void settings_show(json_t *settings, json_t *shown);
+
+/* The name of the file that fills an image, or NULL. */
+const char *settings_file(json_t *settings, const model_item *image);
+/* Zeros for a model without images. */
+void settings_size(json_t *settings, uint32_t size[2]);
+/* The INPUT_ bits of the keys that a change has. */
+unsigned settings_inputs(json_t *change);
+/* The list of those keys, for such bits. */
+json_t *settings_input_names(unsigned inputs);
 
 /* Checks "dt" and "rate", where the object has them. */
 fault *settings_check_pace(const model *m, json_t *object);

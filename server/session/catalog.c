@@ -2,14 +2,16 @@
 
 #include "base/assets.h"
 #include "base/log.h"
+#include "model/settings.h"
+#include "session/compiler.h"
 #include "session/devices.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { MAX_BUILTIN = 32, MAX_UPLOADED = 256, MAX_COMPILING = 16 };
+enum { MAX_BUILTIN = 32, MAX_UPLOADED = 256 };
 
 typedef struct {
-    link_t *link; /* NULL if the slot is free. */
     catalog_entry entry;
     link_callback *done;
     void *context;
@@ -17,7 +19,6 @@ typedef struct {
 
 static catalog_entry entries[MAX_BUILTIN + MAX_UPLOADED];
 static size_t entry_count, builtin_count;
-static upload uploads[MAX_COMPILING];
 
 fault *catalog_load(void) {
     for (const asset *a = assets_all; a->path && entry_count < MAX_BUILTIN; a++) {
@@ -46,7 +47,8 @@ fault *catalog_find(const char *name, const catalog_entry **entry) {
 }
 
 json_t *catalog_entry_json(const catalog_entry *entry) {
-    return json_pack("{sssbsO}", "name", entry->name, "builtin", entry->builtin, "header", entry->model->header);
+    return json_pack("{sssbsOsosO?}", "name", entry->name, "builtin", entry->builtin, "header", entry->model->header,
+                     "inputs", settings_input_names(entry->model->inputs), "hooks", entry->model->hooks);
 }
 
 json_t *catalog_json(void) {
@@ -64,7 +66,7 @@ static fault *check_writable(const char *name) {
 }
 
 static void on_compiled(void *context, link_reply *reply) {
-    upload *u = context;
+    AUTO_FREE upload *u = context;
     json_auto_t *f = reply->error ? json_incref(reply->error) : check_writable(u->entry.name);
     json_auto_t *result = NULL;
     if (f) {
@@ -76,7 +78,6 @@ static void on_compiled(void *context, link_reply *reply) {
         result = json_pack("{sbso}", "created", !replaced, "model", catalog_entry_json(&u->entry));
         log_line("model %s: stored", u->entry.name);
     }
-    link_close(&u->link, NULL);
     u->done(u->context, &(link_reply){.error = f, .result = result});
 }
 
@@ -86,21 +87,15 @@ fault *catalog_put(const char *name, blob *file, link_callback *done, void *cont
     AUTO_MODEL model *m = NULL;
     TRY(blob_map(file));
     TRY(model_parse(file->data, file->size, &m));
-    upload *u = uploads;
-    while (u < uploads + MAX_COMPILING && u->link) u++;
-    if (u == uploads + MAX_COMPILING)
-        return fault_new(FAULT_too_many, "%d models are being compiled already; try again", MAX_COMPILING);
-
     json_t *device;
     TRY(devices_choose(NULL, &device));
-    TRY(link_open((link_events){0}, &u->link));
-    fault *f = link_call(u->link, json_pack("{sssO}", "op", "check", "egl_index", json_object_get(device, "egl_index")),
-                         file, on_compiled, u);
+    upload *u = memory_new(sizeof *u);
+    fault *f = compiler_start(file, device, on_compiled, u);
     if (f) {
-        link_close(&u->link, NULL);
+        free(u);
         return f;
     }
-    *u = (upload){u->link, {.model = model_retain(m)}, done, context};
+    *u = (upload){{.model = model_retain(m)}, done, context};
     snprintf(u->entry.name, sizeof u->entry.name, "%s", name);
     return NULL;
 }
@@ -114,9 +109,4 @@ fault *catalog_delete(const char *name) {
     memmove(&entries[index], &entries[index + 1], (--entry_count - index) * sizeof *entries);
     log_line("model %s: deleted", name);
     return NULL;
-}
-
-void catalog_stop(void) {
-    for (size_t i = 0; i < MAX_COMPILING; i++)
-        link_close(&uploads[i].link, fault_new(FAULT_overloaded, "the daemon is stopping"));
 }

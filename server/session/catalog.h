@@ -18,5 +18,3 @@ json_t *catalog_json(void);
 /* Has a worker compile the file, and then stores it. The reply's result is {"created", "model"}. */
 fault *catalog_put(const char *name, blob *file, link_callback *done, void *context);
 fault *catalog_delete(const char *name);
-/* Fails the uploads that are being compiled. */
-void catalog_stop(void);

@@ -1,8 +1,11 @@
 #include "session/session.h"
 
+#include "base/digest.h"
 #include "base/log.h"
 #include "model/settings.h"
+#include "session/compiler.h"
 #include "session/devices.h"
+#include "session/store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,13 +18,15 @@ static size_t session_count;
 static session_observer *observer;
 
 /* A request to a session's worker. */
-typedef struct {
+struct session_call {
     session *session;
     json_t *change; /* To mirror once the worker has applied it. */
+    model *model;   /* Of a change of source. */
+    const blob *source;
     bool creates;
     link_callback *done;
     void *context;
-} pending;
+};
 
 static void discard(session *s);
 
@@ -46,9 +51,10 @@ fault *session_find(const char *name, session **s) {
 }
 
 json_t *session_json(const session *s) {
-    json_t *shown = json_pack("{ssss}", "name", s->name, "model", s->source.name), *device = s->device;
+    json_t *shown = json_pack("{sssssO}", "name", s->name, "model", s->source.name, "source_hash", s->source_hash),
+           *device = s->device;
     json_object_update(shown, s->state);
-    json_object_update(shown, s->settings);
+    settings_show(s->settings, shown);
     json_object_set_new(shown, "paused", json_boolean(!json_string_is(json_object_get(s->state, "status"), "running")));
     json_object_set_new(shown, "device",
                         json_pack("{sOsOsO}", "index", json_object_get(device, "index"), "name",
@@ -72,6 +78,7 @@ static void on_state(void *context, json_t *state) {
         {"status", CHECK_STRING, .required = true, .choices = "running paused failed"},
         {"step", CHECK_WHOLE, .required = true, .max = 2 * JSON_MAX_WHOLE},
         {"time", CHECK_NUMBER, .required = true, .max = 1e300},
+        {"alive", CHECK_WHOLE, .required = true, .max = JSON_MAX_WHOLE},
         {"error", CHECK_ANY, .required = true},
         {"steps_per_second", CHECK_NUMBER, .required = true, .max = 1e300},
         {"gpu_bytes", CHECK_WHOLE, .required = true, .max = JSON_MAX_WHOLE},
@@ -101,9 +108,25 @@ static void on_lost(void *context, fault *why) {
     on_state(s, state);
 }
 
+static void set_model(session *s, model *m) {
+    model_release(&s->source.model);
+    s->source.model = model_retain(m);
+    json_decref(s->source_hash);
+    s->source_hash = digest_json(m->file, m->file_size);
+}
+
+/* The worker has done the same, to the same settings. */
+static void mirror_source(session *s, model *m) {
+    json_auto_t *before = s->settings;
+    json_decref(settings_adapt(s->source.model, before, m, &s->settings, NULL));
+    set_model(s, m);
+    s->source.builtin = false;
+    log_line("session %s: runs new source", s->name);
+}
+
 /* `stamped` is the worker's copy of the change. */
 static void mirror_change(session *s, json_t *change, json_t *stamped) {
-    static const char *const run_keys[] = {"params", "dt", "camera", "reset", "upload"};
+    static const char *const run_keys[] = {"params", "dt", "camera", "pointer", "keys", "reset", "upload", "source"};
     settings_apply(s->settings, change);
     s->revision++;
     json_auto_t *event = json_pack("{sssI}", "event", "change", "step", (json_int_t)json_whole_at(stamped, "step"));
@@ -119,30 +142,48 @@ static void mirror_change(session *s, json_t *change, json_t *stamped) {
 }
 
 static void on_reply(void *context, link_reply *reply) {
-    AUTO_FREE pending *p = context;
+    AUTO_FREE session_call *p = context;
     session *s = p->session;
     json_auto_t *change = p->change, *shown = NULL;
+    AUTO_MODEL model *m = p->model;
     if (!reply->error) {
+        if (m) mirror_source(s, m);
         if (change) mirror_change(s, change, reply->result);
         shown = session_json(s);
+        if (m) json_object_set(shown, "renewed", json_object_get(reply->result, "renewed"));
         reply->result = shown;
     }
     if (p->creates && !reply->error)
-        log_line("session %s: created, %" PRIu64 " particles of %s on %s", s->name, json_whole_at(s->settings, "count"),
-                 s->source.name, json_string_at(s->device, "name"));
+        log_line("session %s: created from %s on %s", s->name, s->source.name, json_string_at(s->device, "name"));
     p->done(p->context, reply);
     if (p->creates && reply->error && s->link) discard(s);
 }
 
-/* Takes over the request, and p.change. */
-static fault *call(json_t *request, const blob *attached, pending p) {
-    pending *kept = memory_new(sizeof *kept);
+/* Takes over the request, p.change and p.model. */
+static fault *call(json_t *request, const blob *attached, session_call p) {
+    session_call *kept = memory_new(sizeof *kept);
     *kept = p;
     fault *f = link_call(p.session->link, request, attached, on_reply, kept);
     if (!f) return NULL;
     json_decref(p.change);
+    model_release(&p.model);
     free(kept);
     return f;
+}
+
+static void ignore_reply(void *unused, link_reply *reply) {}
+
+/* Only the worker can tell whether a missing file matters. */
+static fault *offer_files(const session *s, const model *m, json_t *settings) {
+    for (int i = 0; i < m->images.count; i++) {
+        const char *name = settings_file(settings, &m->images.at[i]);
+        const blob *file = NULL;
+        if (name) json_decref(store_find(name, &file));
+        if (file)
+            TRY(link_call(s->link, json_pack("{sssiss}", "op", "file", "image", i, "name", name), file, ignore_reply,
+                          NULL));
+    }
+    return NULL;
 }
 
 static fault *start(session *s, json_t *request, link_callback *done, void *context) {
@@ -151,9 +192,10 @@ static fault *start(session *s, json_t *request, link_callback *done, void *cont
     TRY(settings_create(m, request, devices_is_software(s->device), &s->settings));
     TRY(blob_from(m->file, m->file_size, &file));
     TRY(link_open((link_events){on_state, on_lost, s}, &s->link));
+    TRY(offer_files(s, m, s->settings));
     return call(json_pack("{sssOsO}", "op", "create", "egl_index", json_object_get(s->device, "egl_index"), "settings",
                           s->settings),
-                file, (pending){.session = s, .creates = true, .done = done, .context = context});
+                file, (session_call){.session = s, .creates = true, .done = done, .context = context});
 }
 
 fault *session_create(json_t *request, link_callback *done, void *context) {
@@ -173,7 +215,8 @@ fault *session_create(json_t *request, link_callback *done, void *context) {
     session *s = sessions[session_count++] = memory_new(sizeof *s);
     snprintf(s->name, sizeof s->name, "%s", name);
     s->source = *source;
-    model_retain(s->source.model);
+    s->source.model = NULL;
+    set_model(s, source->model);
     s->device = device;
     fault *f = start(s, request, done, context);
     if (f) discard(s);
@@ -183,7 +226,7 @@ fault *session_create(json_t *request, link_callback *done, void *context) {
 /* Takes over the change. */
 static fault *send_change(session *s, json_t *change, const blob *file, link_callback *done, void *context) {
     return call(json_pack("{sssO}", "op", "change", "change", change), file,
-                (pending){.session = s, .change = change, .done = done, .context = context});
+                (session_call){.session = s, .change = change, .done = done, .context = context});
 }
 
 fault *session_patch(session *s, json_t *change, link_callback *done, void *context) {
@@ -199,9 +242,50 @@ fault *session_upload(session *s, const model_item *field, const blob *file, lin
     return send_change(s, json_pack("{s{ss}}", "upload", "field", field->name), file, done, context);
 }
 
+static fault *send_source(const session_call *compiled) {
+    session *s = compiled->session;
+    json_auto_t *settings = NULL;
+    TRY(settings_adapt(s->source.model, s->settings, compiled->model, &settings, NULL));
+    TRY(offer_files(s, compiled->model, settings));
+    session_call p = *compiled;
+    p.change = json_pack("{s{}}", "source");
+    model_retain(p.model);
+    return call(json_pack("{sssO}", "op", "change", "change", p.change), p.source, p);
+}
+
+static void on_compiled(void *context, link_reply *reply) {
+    AUTO_FREE session_call *p = context;
+    p->session->compiling = NULL;
+    json_auto_t *f = reply->error ? json_incref(reply->error) : send_source(p);
+    model_release(&p->model);
+    if (f) p->done(p->context, &(link_reply){.error = f});
+}
+
+static fault *interruption(const session *s, const char *cause) {
+    uint64_t step = json_whole_at(s->state, "step");
+    return fault_with(fault_new(FAULT_interrupted, "%s at step %" PRIu64, cause, step), "step",
+                      json_integer((json_int_t)step));
+}
+
+fault *session_replace_source(session *s, blob *file, link_callback *done, void *context) {
+    AUTO_MODEL model *m = NULL;
+    TRY(blob_map(file));
+    TRY(model_parse(file->data, file->size, &m));
+    if (s->compiling) compiler_cancel(s->compiling, interruption(s, "newer source took this file's place"));
+    session_call *p = memory_new(sizeof *p);
+    fault *f = compiler_start(file, s->device, on_compiled, p);
+    if (f) {
+        free(p);
+        return f;
+    }
+    *p = (session_call){.session = s, .model = model_retain(m), .source = file, .done = done, .context = context};
+    s->compiling = p;
+    return NULL;
+}
+
 /* Takes over the request. */
 static fault *ask(session *s, json_t *request, link_callback *done, void *context) {
-    return call(request, NULL, (pending){.session = s, .done = done, .context = context});
+    return call(request, NULL, (session_call){.session = s, .done = done, .context = context});
 }
 
 fault *session_step(session *s, json_t *request, link_callback *done, void *context) {
@@ -218,6 +302,12 @@ fault *session_download(session *s, const model_item *field, link_callback *done
     return ask(s, json_pack("{ssss}", "op", "field", "field", field->name), done, context);
 }
 
+fault *session_picture(session *s, const char *format, json_t *options, link_callback *done, void *context) {
+    json_t *message = json_pack("{ssss}", "op", "picture", "format", format);
+    json_object_update(message, options);
+    return ask(s, message, done, context);
+}
+
 fault *session_stats(session *s, link_callback *done, void *context) {
     return ask(s, json_pack("{ss}", "op", "stats"), done, context);
 }
@@ -228,20 +318,18 @@ static void destroy(session *s, fault *why) {
     while (sessions[index] != s) index++;
     memmove(&sessions[index], &sessions[index + 1], (--session_count - index) * sizeof(session *));
     notify(s, true);
+    if (s->compiling) compiler_cancel(s->compiling, json_incref(why));
     link_close(&s->link, why);
     if (s->state) log_line("session %s: deleted", s->name);
     for (size_t i = 0; i < SESSION_CHANGES_KEPT; i++) json_decref(s->changes[i]);
     model_release(&s->source.model);
+    json_decref(s->source_hash);
     json_decref(s->settings);
     json_decref(s->state);
     free(s);
 }
 
-static void discard(session *s) {
-    uint64_t step = json_whole_at(s->state, "step");
-    fault *why = fault_new(FAULT_interrupted, "the session was deleted at step %" PRIu64, step);
-    destroy(s, fault_with(why, "step", json_integer((json_int_t)step)));
-}
+static void discard(session *s) { destroy(s, interruption(s, "the session was deleted")); }
 
 fault *session_delete(const char *name) {
     session *s = lookup(name);

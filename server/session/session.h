@@ -6,15 +6,17 @@
 enum { SESSION_CHANGES_KEPT = 64 };
 
 typedef struct session session;
+typedef struct session_call session_call;
 
 struct session {
     char name[65];
     catalog_entry source;
-    json_t *device, *settings;
+    json_t *source_hash, *device, *settings;
     json_t *state; /* The worker's status; NULL until the session has been created. */
     link_t *link;
+    session_call *compiling;               /* New source that has yet to be sent to the worker. */
     bool lost;                             /* The worker has died. */
-    uint64_t version;                      /* Rises when the particles change. */
+    uint64_t version;                      /* Rises when the state changes. */
     uint64_t revision;                     /* Rises when the status, the error or a setting changes. */
     json_t *changes[SESSION_CHANGES_KEPT]; /* A ring of the latest "change" events. */
     uint64_t change_count;
@@ -30,9 +32,14 @@ fault *session_create(json_t *request, link_callback *done, void *context);
 fault *session_patch(session *s, json_t *change, link_callback *done, void *context);
 fault *session_reset(session *s, link_callback *done, void *context);
 fault *session_upload(session *s, const model_item *field, const blob *file, link_callback *done, void *context);
+/* Replaces the code once the file, which must last until then, has compiled elsewhere. It ends an earlier such call
+ * that is still compiling. The result also has "renewed". */
+fault *session_replace_source(session *s, blob *file, link_callback *done, void *context);
 fault *session_step(session *s, json_t *request, link_callback *done, void *context);
 /* The reply also has an NPY file attached. */
 fault *session_download(session *s, const model_item *field, link_callback *done, void *context);
+/* The reply also has a file in the `format` "png" or "jpeg" attached. `options` may have "width" and "height". */
+fault *session_picture(session *s, const char *format, json_t *options, link_callback *done, void *context);
 /* The reply also has the JSON text attached. */
 fault *session_stats(session *s, link_callback *done, void *context);
 

@@ -31,9 +31,10 @@ fault *feed_join(session *s, json_t *form, feed_listener *listener, feed **out) 
     }
     if (!f) {
         if (others >= MAX_FEEDS_PER_SESSION)
-            return fault_new(FAULT_too_many,
-                             "a session streams at most %d combinations of format, max_points, fields and field_bits",
-                             MAX_FEEDS_PER_SESSION);
+            return fault_new(
+                FAULT_too_many,
+                "a session streams at most %d combinations of format, max_points, fields, field_bits, width and height",
+                MAX_FEEDS_PER_SESSION);
         f = memory_new(sizeof *f);
         *f = (feed){.session = s, .form = json_incref(form), .listener = listener};
         LIST_INSERT_HEAD(&feeds, f, entry);
@@ -74,7 +75,7 @@ static fault *accept_frame(feed *f, json_t *result) {
     json_t *header = json_object_get(result, "header");
     size_t size = json_whole_at(result, "size");
     TRY(blob_map(f->filling));
-    if (!json_is_object(header) || !size || FEED_HEADROOM + size > f->filling->size)
+    if (!json_is_object(header) || (size && FEED_HEADROOM + size > f->filling->size))
         return fault_new(FAULT_worker_failed, "the worker sent a malformed frame");
     feed_release(f, &f->latest);
     f->latest = memory_new(sizeof *f->latest);

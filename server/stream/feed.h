@@ -20,7 +20,7 @@ typedef struct feed feed;
 /* Called when a frame has arrived, or could not be made. */
 typedef void feed_listener(session *s);
 
-/* Joins the session's feed for `form`, {"format", "run", "fields"}, or starts one. */
+/* Joins the session's feed for `form`, the options that shape a frame, or starts one. */
 fault *feed_join(session *s, json_t *form, feed_listener *listener, feed **f);
 /* Nulls *f. Release its frames first. */
 void feed_leave(feed **f);

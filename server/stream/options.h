@@ -12,5 +12,5 @@ typedef struct {
 #define AUTO_OPTIONS __attribute__((cleanup(options_release)))
 static inline void options_release(stream_options *options) { json_decref(options->form); }
 
-/* `query` maps each option to its text. */
+/* `query` maps each option to its text, and is changed. Release the options either way. */
 fault *options_parse(const session *s, json_t *query, stream_options *options);

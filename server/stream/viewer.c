@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 /* libwebsockets copies whatever the socket refuses, so a fragment bounds what a stalled client costs. */
-enum { FRAGMENT = 256 << 10, WRITES_PER_TURN = 4, CLOSE_SECONDS = 10 };
+enum { FRAGMENT = 256 << 10, WRITES_PER_TURN = 4, CLOSE_SECONDS = 10, CLOSE_RESTART = 1012 };
 /* A frame fetched for another viewer is good enough for this long. */
 #define SHARED_FRAME_SECONDS 0.02
 
@@ -47,7 +47,7 @@ void viewer_wake(viewer *v) {
         lws_callback_on_writable(v->socket);
 }
 
-/* A frame's header is padded, follows its length, and leaves the message open. */
+/* A frame's header is padded, follows its length, and leaves the message open for a payload. */
 static bool write_json(viewer *v, json_t *value, bool frame_header) {
     AUTO_FREE char *text = json_text(value, false);
     size_t length = strlen(text), lead = frame_header ? 4 : 0;
@@ -56,7 +56,7 @@ static bool write_json(viewer *v, json_t *value, bool frame_header) {
     memcpy(buffer + LWS_PRE, &padded, lead);
     snprintf((char *)buffer + LWS_PRE + lead, padded + 1, "%-*s", (int)padded, text);
     return lws_write(v->socket, buffer + LWS_PRE, lead + padded,
-                     frame_header ? LWS_WRITE_BINARY | LWS_WRITE_NO_FIN : LWS_WRITE_TEXT) >= 0;
+                     frame_header ? LWS_WRITE_BINARY | (v->sending ? LWS_WRITE_NO_FIN : 0) : LWS_WRITE_TEXT) >= 0;
 }
 
 static bool write_event(viewer *v) {
@@ -74,7 +74,7 @@ static bool write_event(viewer *v) {
 }
 
 static bool start_frame(viewer *v, frame *fr) {
-    v->sending = feed_retain(fr);
+    v->sending = fr->size ? feed_retain(fr) : NULL;
     v->sent = 0;
     v->version = fr->version;
     /* Most of a period of slack keeps a stream in step with a session that runs at the same rate. */
@@ -97,10 +97,18 @@ static bool write_fragment(viewer *v) {
     return written >= 0;
 }
 
+static void close_for_failure(viewer *v) {
+    fault_code code = fault_code_of(feed_failure(v->feed));
+    if (code == FAULT_no_picture)
+        viewer_close(v, (enum lws_close_status)CLOSE_RESTART, "the session's new source has no picture");
+    else if (code == FAULT_no_field)
+        viewer_close(v, (enum lws_close_status)CLOSE_RESTART, "the session's new source has no positions");
+    else viewer_close(v, LWS_CLOSE_STATUS_UNEXPECTED_CONDITION, "the session's worker failed");
+}
+
 bool viewer_write(viewer *v) {
     for (int i = 0; i < WRITES_PER_TURN && (i == 0 || !lws_send_pipe_choked(v->socket)); i++) {
-        if (!v->close_code && !v->sending && !owes_event(v) && source_failed(v))
-            viewer_close(v, LWS_CLOSE_STATUS_UNEXPECTED_CONDITION, "the session's worker failed");
+        if (!v->close_code && !v->sending && !owes_event(v) && source_failed(v)) close_for_failure(v);
         if (v->close_code) {
             lws_close_reason(v->socket, v->close_code, (unsigned char *)v->close_reason, strlen(v->close_reason));
             return false;

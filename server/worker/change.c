@@ -1,68 +1,106 @@
 #include "worker/change.h"
 
-#include "formats/npy.h"
+#include "base/digest.h"
 #include "model/settings.h"
-
-#include <inttypes.h>
-#include <xxhash.h>
-
-static fault *write_field(runner *r, const model_item *field, const blob *file) {
-    AUTO_FREE void *converted = NULL;
-    const void *values;
-    TRY(npy_read(file->data, file->size, field, r->count, &values, &converted));
-    r->version++;
-    return engine_write(r->engine, field, values);
-}
 
 /* Uploads may have replaced the values that made the session fail. */
 static void review_failure(runner *r) {
-    if (r->failed && fault_code_of(r->stopped) == FAULT_not_finite) runner_stop(r, engine_verify(r->engine));
+    if (r->failed && fault_code_of(r->stopped) == FAULT_not_finite) runner_stop(r, engine_verify(r->program.engine));
 }
 
-static fault *upload(runner *r, json_t *description, blob **file) {
+/* The change may have removed the cause of a stop. */
+static void clear_stop(runner *r) {
+    if (r->failed) review_failure(r);
+    else runner_stop(r, NULL);
+}
+
+static void render(runner *r) {
+    if (!r->program.model->images.count) return;
+    r->version++;
+    fault *f = engine_render(r->program.engine);
+    if (f && !r->failed) runner_stop(r, f);
+    else json_decref(f);
+}
+
+static fault *upload(runner *r, const char *name, const blob *file) {
     const model_item *field;
-    TRY(model_field(r->model, json_string_at(description, "field"), &field));
-    TRY(blob_map(*file));
-    TRY(write_field(r, field, *file));
-    XXH128_hash_t hash = XXH3_128bits((*file)->data, (*file)->size);
-    json_object_set_new(description, "hash", json_sprintf("%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64));
-    if (engine_step(r->engine) == 0) {
-        blob **kept = &r->start[field - r->model->fields.at];
-        blob_free(kept);
-        *kept = *file;
-        *file = NULL;
-    }
-    review_failure(r);
+    TRY(model_field(r->program.model, name, &field));
+    TRY(program_upload(&r->program, field, file));
+    r->version++;
+    clear_stop(r);
+    if (!field->image.rendered) render(r);
     return NULL;
 }
 
 static fault *reset(runner *r) {
     runner_interrupt(r, "a reset");
     r->version++;
-    TRY(engine_clear(r->engine));
-    runner_stop(r, engine_reset(r->engine));
+    fault *unloaded = program_clear(&r->program);
+    runner_stop(r, unloaded ? json_incref(unloaded) : engine_reset(r->program.engine));
     r->failed = r->stopped != NULL; /* If init was cut short, there is no state to go on from. */
-    for (int i = 0; i < r->model->fields.count; i++)
-        if (r->start[i]) TRY(write_field(r, &r->model->fields.at[i], r->start[i]));
+    TRY(unloaded);
+    TRY(program_restore(&r->program));
     review_failure(r);
+    render(r);
     runner_restart_pace(r);
     return NULL;
 }
 
-fault *change_apply(runner *r, json_t *change, blob **file) {
-    json_t *paused = json_object_get(change, "paused"), *uploaded = json_object_get(change, "upload");
-    if (json_is_false(paused) && r->failed) return json_incref(r->stopped);
-    json_object_set_new(change, "step", json_integer((json_int_t)engine_step(r->engine)));
-    if (uploaded) TRY(upload(r, uploaded, file));
-    if (json_object_get(change, "reset")) return reset(r);
+/* The new program is built beside the old, which nothing touches until it has succeeded. */
+static fault *replace_source(runner *r, const blob *file, json_t *renewed) {
+    AUTO_PROGRAM program next = {0};
+    program old = r->program;
+    TRY(model_parse(file->data, file->size, &next.model));
+    TRY(settings_adapt(old.model, old.settings, next.model, &next.settings, renewed));
+    TRY(program_open(&next, &r->limits, &old, r->offers));
+    TRY(program_clear(&next));
+    TRY(program_inherit(&next, &old, renewed));
+    TRY(engine_render(next.engine));
+    r->program = next;
+    next = old;
+    r->version++;
+    clear_stop(r);
+    runner_restart_pace(r);
+    return NULL;
+}
 
-    bool affects_steps =
-        json_object_get(change, "params") || json_object_get(change, "dt") || json_object_get(change, "max_pairs");
-    settings_apply(r->settings, change);
-    if (affects_steps) engine_configure(r->engine, r->settings);
+/* The daemon's check may have been against the source before this one. */
+static fault *configure(runner *r, json_t *change) {
+    program *p = &r->program;
+    json_t *paused = json_object_get(change, "paused");
+    TRY(settings_check_change(p->model, p->settings, change));
+    if (json_is_false(paused) && r->failed) return json_incref(r->stopped);
+    unsigned inputs = settings_inputs(change);
+    bool tuned = json_object_get(change, "params") || json_object_get(change, "dt"),
+         budgeted = json_object_get(change, "max_pairs"), redraws = tuned || inputs & p->model->inputs;
+
+    json_auto_t *settings = json_deep_copy(p->settings);
+    settings_apply(settings, change);
+    if (tuned || budgeted || inputs) TRY(engine_configure(p->engine, settings));
+    json_object_update(p->settings, settings);
+    if (inputs & INPUT_POINTER) json_object_set(change, "pointer", json_object_get(settings, "pointer"));
+
     if (json_object_get(change, "rate")) runner_restart_pace(r);
-    if (!r->failed && (affects_steps || uploaded || json_is_false(paused))) runner_stop(r, NULL);
+    if (!r->failed && (redraws || budgeted || json_is_false(paused))) runner_stop(r, NULL);
     if (json_is_true(paused)) runner_interrupt(r, "a pause");
     if (paused) runner_set_paused(r, json_is_true(paused));
+    if (redraws) render(r);
+    return NULL;
+}
+
+static fault *apply(runner *r, json_t *change, blob *file) {
+    json_t *uploaded = json_object_get(change, "upload"), *source = json_object_get(change, "source");
+    if (!uploaded && !source) return json_object_get(change, "reset") ? reset(r) : configure(r, change);
+    TRY(blob_map(file));
+    json_object_set_new(uploaded ? uploaded : source, "hash", digest_json(file->data, file->size));
+    if (uploaded) return upload(r, json_string_at(uploaded, "field"), file);
+    json_object_set_new(change, "renewed", json_array());
+    return replace_source(r, file, json_object_get(change, "renewed"));
+}
+
+fault *change_apply(runner *r, json_t *change, blob *file) {
+    uint64_t step = engine_step(r->program.engine);
+    TRY(apply(r, change, file));
+    json_object_set_new(change, "step", json_integer((json_int_t)step));
     return NULL;
 }

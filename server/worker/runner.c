@@ -20,7 +20,7 @@ static void end_step_call(runner *r, fault *outcome) {
 
 void runner_restart_pace(runner *r) {
     r->pace_from.time = r->speed_from.time = clock_now();
-    r->pace_from.step = r->speed_from.step = engine_step(r->engine);
+    r->pace_from.step = r->speed_from.step = engine_step(r->program.engine);
 }
 
 void runner_set_paused(runner *r, bool paused) {
@@ -41,13 +41,13 @@ void runner_stop(runner *r, fault *why) {
 
 void runner_interrupt(runner *r, const char *cause) {
     if (!r->stepping) return;
-    uint64_t step = engine_step(r->engine);
+    uint64_t step = engine_step(r->program.engine);
     fault *f = fault_new(FAULT_interrupted, "the step call was ended by %s at step %" PRIu64, cause, step);
     end_step_call(r, fault_with(f, "step", json_integer((json_int_t)step)));
 }
 
 fault *runner_start_step_call(runner *r, uint64_t goal) {
-    uint64_t step = engine_step(r->engine);
+    uint64_t step = engine_step(r->program.engine);
     if (r->failed) return json_incref(r->stopped);
     if (goal < step) {
         fault *f =
@@ -71,10 +71,10 @@ static void measure_speed(runner *r, uint64_t step) {
 }
 
 void runner_collect(runner *r, bool wait) {
-    if (!r->engine) return;
-    uint64_t before = engine_step(r->engine);
-    fault *f = engine_collect(r->engine, wait);
-    uint64_t step = engine_step(r->engine);
+    if (!r->program.engine) return;
+    uint64_t before = engine_step(r->program.engine);
+    fault *f = engine_collect(r->program.engine, wait);
+    uint64_t step = engine_step(r->program.engine);
     if (step != before) {
         r->version++;
         measure_speed(r, step);
@@ -85,8 +85,8 @@ void runner_collect(runner *r, bool wait) {
 
 /* The steps that are due now. If none are, *wait is the time until one is. */
 static uint64_t steps_due(runner *r, double *wait) {
-    uint64_t queued = engine_queued_step(r->engine);
-    double rate = json_number_at(r->settings, "rate"), now = clock_now();
+    uint64_t queued = engine_queued_step(r->program.engine);
+    double rate = json_number_at(r->program.settings, "rate"), now = clock_now();
     if (r->stepping) return r->goal - queued;
     if (rate == 0) return UINT64_MAX; /* "max" */
     double owed = (now - r->pace_from.time) * rate - (double)(queued - r->pace_from.step),
@@ -102,21 +102,23 @@ static uint64_t steps_due(runner *r, double *wait) {
 }
 
 double runner_advance(runner *r) {
-    if (!r->engine) return INFINITY;
+    if (!r->program.engine) return INFINITY;
     double wait = INFINITY;
-    uint64_t due = !r->paused && engine_has_room(r->engine) ? steps_due(r, &wait) : 0;
-    if (!due) return fmin(wait, engine_patience(r->engine));
-    fault *f = engine_submit(r->engine, due);
+    uint64_t due = !r->paused && engine_has_room(r->program.engine) ? steps_due(r, &wait) : 0;
+    if (!due) return fmin(wait, engine_patience(r->program.engine));
+    fault *f = engine_submit(r->program.engine, due);
     if (f) runner_stop(r, f);
     return 0;
 }
 
 json_t *runner_status(const runner *r) {
-    return json_pack("{sssIsosO?sosIsI}", "status",
+    return json_pack("{sssIsosIsO?sosIsI}", "status",
                      r->failed   ? "failed"
                      : r->paused ? "paused"
                                  : "running",
-                     "step", (json_int_t)engine_step(r->engine), "time", json_from_double(engine_time(r->engine)),
-                     "error", r->stopped, "steps_per_second", json_from_double(round(r->steps_per_second * 100) / 100),
-                     "gpu_bytes", (json_int_t)engine_bytes(r->engine), "version", (json_int_t)r->version);
+                     "step", (json_int_t)engine_step(r->program.engine), "time",
+                     json_from_double(engine_time(r->program.engine)), "alive",
+                     (json_int_t)engine_alive(r->program.engine), "error", r->stopped, "steps_per_second",
+                     json_from_double(round(r->steps_per_second * 100) / 100), "gpu_bytes",
+                     (json_int_t)engine_bytes(r->program.engine), "version", (json_int_t)r->version);
 }

@@ -1,16 +1,12 @@
 /* Decides when a worker's engine steps: paused, at a rate, or towards the goal of a step call. */
 #pragma once
 
-#include "base/blob.h"
-#include "engine/engine.h"
+#include "worker/program.h"
 
 typedef struct {
-    model *model;
-    engine *engine; /* NULL until the session is created. */
-    json_t *settings;
-    size_t count;
-    bool software;
-    blob *start[MODEL_MAX_FIELDS]; /* The files uploaded at step 0, by field. */
+    program program; /* Empty until the session is created. */
+    device_limits limits;
+    program_offer offers[MODEL_MAX_IMAGES];
 
     bool paused, failed;
     fault *stopped;   /* Why it paused or failed by itself. */

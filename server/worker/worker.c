@@ -27,7 +27,7 @@ typedef struct {
 
 /* Takes over the message, and adds the status. */
 static void report(worker *w, json_t *message, const blob *attached) {
-    if (w->runner.engine) json_object_set_new(message, "state", runner_status(&w->runner));
+    if (w->runner.program.engine) json_object_set_new(message, "state", runner_status(&w->runner));
     w->reported.version = w->runner.version;
     w->reported.paused = w->runner.paused;
     w->reported.time = clock_now();

@@ -14,11 +14,17 @@ MODELS = Path(__file__).parent / "models"
 # More steps than any device finishes during a test.
 ENDLESS = 10**12
 IDLE_CODE = "void init(inout Particle p) {}\nvoid update(inout Particle p) {}\n"
+RAMP = '/*{"size": [48, 20]}*/\nvec4 pixel(vec2 at) { return vec4(at / sim.size, fract(sim.time), 1.0); }\n'
 
 
 def model_source(code=IDLE_CODE, **header):
     """A model file whose header takes exactly the first line."""
     return f"/*{json.dumps({'count': 8, 'fields': {'position': 'vec3'}} | header)}*/\n{code}"
+
+
+def image_source(code, **header):
+    """The same for a model without particles."""
+    return f"/*{json.dumps({'size': [48, 20]} | header)}*/\n{code}"
 
 
 @contextmanager
@@ -49,6 +55,13 @@ def unchanged(session):
 
 def await_step(session, step):
     wait_for(lambda: session.get()["step"] >= step)
+
+
+def await_worker(daemon, before):
+    """The id of a new worker, once it runs its own program: until then the daemon itself waits for it."""
+    (worker,) = wait_for(lambda: daemon.workers() - before)
+    wait_for(lambda: Path(f"/proc/{worker}/comm").read_text() == "shoal-worker\n")
+    return worker
 
 
 def run(*command, **options):

@@ -8,7 +8,7 @@ from contract import CheckedClient, operations
 from daemon_process import Daemon
 from rest_client import Session
 from stream_client import Stream
-from support import refused, unchanged
+from support import RAMP, refused, unchanged
 
 OPEN = {"/", "/healthz"}
 
@@ -51,9 +51,12 @@ def test_only_the_stream_takes_a_token_in_its_query(daemon, session):
     assert watch(stranger, session, token=daemon.token()) == 1
     with refused("unauthorized"):
         stranger.get(f"/v1/sessions?token={daemon.token()}")
+    with refused("unauthorized"):
+        stranger.get(f"{session.path}/frame.png?token={daemon.token()}")
 
 
-def test_the_view_token_only_reads(api, daemon, session):
+def test_the_view_token_only_reads(api, daemon, session, create):
+    picture = create(source=RAMP)
     api.put_file("sample", b"anything")
     guest = CheckedClient(daemon.port, daemon.token("view-token"))
     with unchanged(session):
@@ -61,6 +64,8 @@ def test_the_view_token_only_reads(api, daemon, session):
             if method != "GET":
                 with refused("read_only"):
                     guest.request(method, path, {})
+            elif "/frame." in path:
+                assert guest.request(method, path.replace(session.name, picture.name)).status == 200
             elif not path.endswith("/stream"):
                 assert guest.request(method, path).status == 200
     assert watch(guest, session) == 1

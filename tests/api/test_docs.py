@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 
 from contract import MODEL_HEADER, SPEC
 from daemon_process import REPOSITORY
+from rest_client import to_pixels
 from support import run, shoal
 
 API = (REPOSITORY / "docs" / "api.md").read_text()
@@ -31,6 +32,12 @@ def run_example(daemon, folder, commands):
 def test_the_api_examples(daemon, tmp_path):
     run_example(daemon, tmp_path, "".join(blocks(API, "sh")[1:]))
     assert np.load(tmp_path / "position.npy").shape == (4096, 3)
+    rings, stripes, negative = (
+        to_pixels((tmp_path / name).read_bytes()).astype(int) for name in ("rings.png", "stripes.jpg", "negative.png")
+    )
+    assert rings.shape == (180, 320, 3)
+    assert rings.std(axis=0).min() > 50 > 2 > stripes.std(axis=0).max()
+    assert abs(negative + rings - 255).max() <= 1
 
 
 def test_the_model_example(daemon, create, tmp_path):

@@ -2,14 +2,13 @@
 
 import os
 import signal
-from pathlib import Path
 
 import pytest
 
 from contract import CheckedClient
 from daemon_process import TIMEOUT, Daemon, live_processes, wait_for
 from stream_client import Stream
-from support import ENDLESS, await_step, refused
+from support import ENDLESS, await_step, await_worker, refused
 
 
 @pytest.fixture
@@ -68,13 +67,6 @@ def test_no_worker_outlives_the_daemon(tmp_path, background, number):
             own.process.send_signal(number)
             assert own.process.wait(TIMEOUT) == (-number if number == signal.SIGKILL else 0)
         wait_for(lambda: not workers & live_processes().keys())
-
-
-def await_worker(daemon, before):
-    """The id of a new worker, once it runs its own program: until then the daemon itself waits for it."""
-    (worker,) = wait_for(lambda: daemon.workers() - before)
-    wait_for(lambda: Path(f"/proc/{worker}/comm").read_text() == "shoal-worker\n")
-    return worker
 
 
 def test_a_create_that_never_finishes_can_be_deleted(daemon, api, background):

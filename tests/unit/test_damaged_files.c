@@ -44,7 +44,7 @@ static const float values[] = {1, 2, 3, -4, 5.5F, 1e30F};
 static bool read_array(const char *file, size_t size) {
     AUTO_FREE void *converted = NULL;
     const void *read;
-    json_auto_t *f = npy_read(file, size, &field, 2, &read, &converted);
+    json_auto_t *f = npy_read(file, size, &(layout){&field, .rank = 1, .sizes = {2}}, &read, &converted);
     if (f) assert_int_equal(fault_code_of(f), FAULT_bad_array);
     return !f;
 }
@@ -53,7 +53,7 @@ static void an_array_that_is_cut_short_is_always_refused(void **state) {
     AUTO_BLOB blob *file = NULL;
     size_t prefixes = 0;
     assert_no_fault(blob_create(&file));
-    assert_no_fault(npy_write(file, &field, 2, values));
+    assert_no_fault(npy_write(file, &(layout){&field, .rank = 1, .sizes = {2}}, values));
     assert_no_fault(blob_map(file));
     assert_true(read_array(file->data, file->size));
     damage(file->data, file->size, read_array, &prefixes);

@@ -1,0 +1,174 @@
+#include "worker/program.h"
+
+#include "formats/bitmap.h"
+#include "formats/npy.h"
+#include "formats/picture.h"
+#include "model/settings.h"
+
+#include <string.h>
+
+static const model_items *items_of(const model *m, item_kind kind) {
+    return kind == ITEM_FIELD ? &m->fields : kind == ITEM_IMAGE ? &m->images : &m->arrays;
+}
+
+static const blob *held_file(const program *p, const char *name) {
+    for (int i = 0; i < MODEL_MAX_IMAGES; i++)
+        if (p->files[i] && strcmp(settings_file(p->settings, &p->model->images.at[i]), name) == 0) return p->files[i];
+    return NULL;
+}
+
+/* Shadertoy exports often bind a texture that their code never reads. */
+static bool needs_file(const program *p, const model_item *image) {
+    return engine_samples(p->engine, image) || json_object_get(json_object_get(p->settings, "files"), image->name);
+}
+
+static fault *add_missing(fault *f, const model_item *image, const char *name) {
+    json_t *message = json_sprintf("%s%sthe image %s needs the file \"%s\"", f ? fault_message(f) : "",
+                                   f ? ", and " : "", image->name, name);
+    if (!f) f = fault_with(fault_new(FAULT_no_file, "a file is missing"), "files", json_array());
+    json_array_append_new(json_object_get(f, "files"), json_string(name));
+    return fault_with(f, "message", message);
+}
+
+static fault *take_files(program *p, const program *old, const program_offer *offers) {
+    json_auto_t *missing = NULL;
+    for (int i = 0; i < p->model->images.count; i++) {
+        const model_item *image = &p->model->images.at[i];
+        const char *name = settings_file(p->settings, image);
+        if (!name) continue;
+        const blob *file = held_file(old, name);
+        if (!file && offers[i].name && strcmp(offers[i].name, name) == 0) file = offers[i].file;
+        if (file) {
+            TRY(blob_share(file, &p->files[i]));
+            TRY(blob_map(p->files[i]));
+        } else if (needs_file(p, image)) {
+            missing = add_missing(missing, image, name);
+        }
+    }
+    return json_incref(missing);
+}
+
+fault *program_open(program *p, const device_limits *limits, const program *old, const program_offer *offers) {
+    engine_desc desc = {.model = p->model,
+                        .limits = *limits,
+                        .count = json_whole_at(p->settings, "count"),
+                        .seed = (uint32_t)json_whole_at(p->settings, "seed"),
+                        .measure_every = json_whole_at(p->settings, "measure_every")};
+    settings_size(p->settings, desc.size);
+    TRY(engine_create(&desc, &p->engine));
+    TRY(take_files(p, old, offers));
+    return engine_configure(p->engine, p->settings);
+}
+
+void program_close(program *p) {
+    for (int i = 0; i < MODEL_MAX_IMAGES; i++) blob_free(&p->files[i]);
+    for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++)
+        for (int i = 0; i < MODEL_MAX_ITEMS; i++) blob_free(&p->uploads[kind][i]);
+    engine_destroy(&p->engine);
+    model_release(&p->model);
+    json_decref(p->settings);
+}
+
+layout program_layout(const program *p, const model_item *field) {
+    engine_shape shape = engine_shape_of(p->engine, field);
+    layout l = {.field = field, .rank = shape.rank};
+    memcpy(l.sizes, shape.sizes, sizeof l.sizes);
+    if (field->kind != ITEM_IMAGE) return l;
+    l.any_size = !field->image.writes && !field->image.rendered;
+    l.precision = engine_precision_of(p->engine, field);
+    return l;
+}
+
+static fault *write_file(program *p, layout l, const blob *file) {
+    AUTO_FREE void *converted = NULL;
+    const void *values;
+    if (bitmap_recognises(file->data, file->size)) {
+        TRY(picture_read(file->data, file->size, &l, &converted));
+        values = converted;
+    } else if (l.field->kind == ITEM_IMAGE && !npy_recognises(file->data, file->size)) {
+        return fault_new(FAULT_bad_image, "%s takes a PNG, JPEG or NPY file, and this is none of them", l.field->name);
+    } else {
+        TRY(npy_read(file->data, file->size, &l, &values, &converted));
+    }
+    engine_shape shape = engine_shape_of(p->engine, l.field);
+    if (memcmp(shape.sizes, l.sizes, sizeof l.sizes) != 0) {
+        memcpy(shape.sizes, l.sizes, sizeof l.sizes);
+        TRY(engine_reshape(p->engine, l.field, shape));
+    }
+    return engine_write(p->engine, l.field, values);
+}
+
+/* A reset must not be refused because a parameter has since chosen a lower precision. */
+static fault *write_start(program *p, const model_item *field, const blob *file) {
+    layout l = program_layout(p, field);
+    if (field->image.half_if) l.precision = PRECISION_FLOAT;
+    return write_file(p, l, file);
+}
+
+static fault *load_file(program *p, int index) {
+    const model_item *image = &p->model->images.at[index];
+    const char *name = settings_file(p->settings, image);
+    fault *f = write_start(p, image, p->files[index]);
+    if (!f) return NULL;
+    fault_with(f, "message", json_sprintf("the file \"%s\": %s", name, fault_message(f)));
+    return fault_with(f, "files", json_pack("[s]", name));
+}
+
+fault *program_clear(program *p) {
+    TRY(engine_clear(p->engine));
+    for (int i = 0; i < MODEL_MAX_IMAGES; i++)
+        if (p->files[i]) TRY(load_file(p, i));
+    return NULL;
+}
+
+fault *program_restore(program *p) {
+    for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++) {
+        for (int i = 0; i < MODEL_MAX_ITEMS; i++) {
+            blob **kept = &p->uploads[kind][i];
+            json_auto_t *f = *kept ? write_start(p, &items_of(p->model, kind)->at[i], *kept) : NULL;
+            /* New source can give step 0 another shape, such as fewer living particles. */
+            if (fault_code_of(f) == FAULT_bad_array || fault_code_of(f) == FAULT_bad_image) blob_free(kept);
+            else TRY(json_incref(f));
+        }
+    }
+    return NULL;
+}
+
+static fault *keep_upload(program *p, const model_item *field, const blob *file) {
+    blob **kept = &p->uploads[field->kind][field - items_of(p->model, field->kind)->at];
+    blob_free(kept);
+    TRY(blob_share(file, kept));
+    return blob_map(*kept);
+}
+
+fault *program_upload(program *p, const model_item *field, const blob *file) {
+    if (field->image.keyboard)
+        return fault_new(FAULT_bad_request, "%s holds the keys; PATCH the session's \"keys\" to change it",
+                         field->name);
+    if (field->kind == ITEM_FIELD && strcmp(field->name, "id") == 0)
+        return fault_new(FAULT_bad_request, "id can be read, but not changed");
+    TRY(write_file(p, program_layout(p, field), file));
+    return engine_step(p->engine) == 0 ? keep_upload(p, field, file) : NULL;
+}
+
+static bool lists(json_t *names, const char *name) {
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (json_string_is(json_array_get(names, i), name)) return true;
+    return false;
+}
+
+fault *program_inherit(program *p, const program *old, json_t *renewed) {
+    json_auto_t *fresh = json_array();
+    TRY(engine_inherit(p->engine, old->engine, fresh));
+    for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++) {
+        const model_items *items = items_of(p->model, kind), *former = items_of(old->model, kind);
+        for (int i = 0; i < items->count; i++) {
+            const model_item *item = &items->at[i], *was = model_find(former, item->name);
+            bool kept = !lists(fresh, item->name);
+            const blob *upload = kept && was ? old->uploads[kind][was - former->at] : NULL;
+            if (upload) TRY(keep_upload(p, item, upload));
+            if (!kept && !item->image.rendered) json_array_append_new(renewed, json_sprintf("fields.%s", item->name));
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,39 @@
+/* A model that is ready to run: its engine, its settings, and the files that its state starts from. */
+#pragma once
+
+#include "base/blob.h"
+#include "engine/engine.h"
+#include "formats/layout.h"
+
+/* An uploaded file that the daemon has sent ahead of a model, for one of its images. */
+typedef struct {
+    char *name;
+    blob *file;
+} program_offer;
+
+typedef struct {
+    model *model;
+    json_t *settings;
+    engine *engine;
+    blob *files[MODEL_MAX_IMAGES];                  /* By image. */
+    blob *uploads[ITEM_ARRAY + 1][MODEL_MAX_ITEMS]; /* Those of step 0, by kind and item. */
+} program;
+
+#define AUTO_PROGRAM __attribute__((cleanup(program_close)))
+
+/* Builds the engine for p->model and p->settings. Each image takes its file from `old`, or else from its offer. */
+fault *program_open(program *p, const device_limits *limits, const program *old, const program_offer *offers);
+/* Frees whatever it has. */
+void program_close(program *p);
+
+/* The engine must be idle for the rest. */
+
+/* Zeroes the state and loads the images' files. Next comes engine_reset or program_inherit. */
+fault *program_clear(program *p);
+/* Puts back the uploads of step 0. */
+fault *program_restore(program *p);
+/* Takes the state of `old`, which stays as it is, and adds "fields.NAME" to `renewed` for what it can't take. */
+fault *program_inherit(program *p, const program *old, json_t *renewed);
+/* Replaces a field, image or array with a mapped NPY, PNG or JPEG file. */
+fault *program_upload(program *p, const model_item *field, const blob *file);
+layout program_layout(const program *p, const model_item *field);
