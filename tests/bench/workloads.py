@@ -43,6 +43,12 @@ def two_clouds(count: int) -> np.ndarray:
     return np.concatenate([half, np.float32(1e4 / 3**0.5) - half])
 
 
+def lattice(sides: tuple[int, int, int]) -> np.ndarray:
+    """Grains that overlap by a hundredth of their diameter, give or take."""
+    cells = np.indices(sides).reshape(3, -1).T
+    return (cells + 0.5) * 0.99 + (np.random.default_rng(1).random(cells.shape) - 0.5) * 0.02
+
+
 def seconds(call: Callable[..., object], *arguments: Any) -> float:
     start = time.perf_counter()
     call(*arguments)
@@ -92,8 +98,8 @@ class Bench:
     def _step_result(self, session: Session, times: list[float], steps: int) -> Result:
         stats = session.get("/stats")
         notes = {"count": session.get()["count"], "steps": steps}
-        if "neighbours" in stats["measures"]:
-            notes["neighbours_at_end"] = stats["measures"]["neighbours"]
+        for name in {"neighbours", "contacts"} & stats["measures"].keys():
+            notes[f"{name}_at_end"] = stats["measures"][name]
         return Result(median(times) * 1e3 / steps, notes | {"pass_ms": stats["pass_ms"]})
 
     def _time_from_start(self, session: Session, steps: int) -> Result:
@@ -121,14 +127,28 @@ class Bench:
         self.client.put_model("flock", Path(__file__).with_name("flock.glsl").read_text())
         return self.boids(position, "flock")
 
-    def settled_boids(self, count: int) -> Result:
-        with self.client.create("bench", "boids", count=count) as session:
-            session.step(2000)
+    def grains(self, *sides: int) -> Result:
+        position = lattice(tuple(max(round(side / self.shrink ** (1 / 3)), 8) for side in sides))
+        box = (position.max(axis=0) // 0.99 + 1) * [0.99, 2, 0.99]
+        params = {"box": box.tolist(), "wall_damping": 0, "wall_friction": 0}
+        with self.client.create("bench", "grains", count=len(position), params=params) as session:
+            session.upload(position=position, velocity=np.random.default_rng(2).uniform(-1, 1, position.shape))
+            return self._time_from_start(session, 100)
+
+    def settled(self, model: str, count: int, steps: int, **settings: Any) -> Result:
+        with self.client.create("bench", model, count=count, **settings) as session:
+            session.step(steps)
             return self._step_result(session, [seconds(session.step, 100) for _ in range(REPEATS)], 100)
 
-    def attractors(self, count: int) -> Result:
-        with self.client.create("bench", "attractors", count=count) as session:
-            return self._time_from_start(session, 2000)
+    def builtin(self, model: str, steps: int, **settings: Any) -> Result:
+        with self.client.create("bench", model, **settings) as session:
+            return self._time_from_start(session, steps)
+
+    def picture(self, model: str, width: int, height: int, **params: Any) -> Result:
+        size = [round(side / self.shrink**0.5) for side in (width, height)]
+        result = self.builtin(model, 200, size=size, params=params)
+        result.notes = {"size": size} | {key: value for key, value in result.notes.items() if key != "count"}
+        return result
 
     def streaming(self, count: int, **options: Any) -> Result:
         with self._flock(cube(count)) as session, Stream(session, **options) as stream:
