@@ -36,6 +36,9 @@ layout(std430, binding = SHOAL_CONTROL) buffer ShoalControl {
     float pairs;
     uint tiles_done;
     uvec2 population[2]; // The living, and the next id.
+    uint stale;          // The serial of a pass that moved a particle out of the lists' reach, or 0.
+    uint drift, crowded; // In this piece: the most of that reach used up in a pass, as a float; whether a list overflowed.
+    uint unused[5];
     uint bad_id[SHOAL_MAX_FIELDS + SHOAL_MAX_IMAGES];
     dvec4 measures[SHOAL_MAX_MEASURES];
 } shoal_control;

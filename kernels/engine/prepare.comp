@@ -12,6 +12,7 @@ void shoal_store_values(uint record);
 
 void main() {
     if (shoal_idle()) return;
+    shoal_control.drift = shoal_control.crowded = 0u;
     uint carry, low = uaddCarry(shoal_args.x, shoal_thread, carry), high = shoal_args.y + carry;
     double steps = double(high) * 4294967296.0lf + double(low) - shoal_run.origin_step;
     double time = shoal_run.origin_time + steps * shoal_run.exact_dt;

@@ -1,6 +1,7 @@
 // Turns counts into starts. It also counts the deaths before each rank.
 // Each group scans one tile of buckets, and the last to finish scans the tiles' totals.
 // On the way it estimates the step's pairs, and halts if they are past the budget in shoal_args.x.
+// shoal_args.y is the volume of a ball of the radius, in cells.
 layout(std430, binding = SHOAL_COUNTS) restrict readonly buffer ShoalCounts { uvec4 counts[]; };
 layout(std430, binding = SHOAL_STARTS) restrict writeonly buffer ShoalStarts { uvec4 starts[]; };
 layout(std430, binding = SHOAL_TILES) coherent buffer ShoalTiles { uvec2 tiles[]; };
@@ -51,8 +52,7 @@ void scan_tiles(uint tile_count) {
     if (gl_LocalInvocationID.x != 0u) return;
     tiles[tile_count].x = total.x;
     shoal_control.tiles_done = 0u;
-    // A ball of the radius has the volume of 4.1 cells.
-    float count = float(shoal_run.count), pairs = min(4.1 * uintBitsToFloat(total.y), count * (count - 1.0));
+    float count = float(total.x), pairs = min(uintBitsToFloat(shoal_args.y) * uintBitsToFloat(total.y), count * (count - 1.0));
     shoal_control.pairs = pairs;
     if (pairs > uintBitsToFloat(shoal_args.x)) shoal_halt(SHOAL_TOO_MANY_PAIRS);
 }

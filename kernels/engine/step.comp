@@ -1,5 +1,6 @@
 // A pass over the particles. With interact: that of record shoal_args.x, from the sorted state, binning the result for
 // the next sort. Without: those from that record to before shoal_args.y, with the particle kept in registers between them.
+// With lists, shoal_args.w is their age, or 0 if there are none to watch.
 
 // Generated.
 void shoal_update(inout Particle p, Sums s);
@@ -13,6 +14,9 @@ void die() { shoal_dies = true; }
 void main() {
     if (shoal_vacant()) return;
     uint slot = shoal_thread;
+#if SHOAL_INTERACTS && SHOAL_LIST_LENGTH
+    if (shoal_leaves_out(slot)) return;
+#endif
     ShoalWords words = shoal_load(slot);
     Particle p = shoal_unpack(slot, words);
     uint id = p.id, rank = shoal_rank(slot, words);
@@ -22,7 +26,9 @@ void main() {
     shoal_update(p, sums);
     shoal_identify(p, id);
     shoal_check_finite(p);
+#if !SHOAL_LIST_LENGTH
     shoal_bin(slot, shoal_pack(p, rank));
+#endif
 #else
     float sum = 0.0;
     for (uint record = shoal_args.x; record < shoal_args.y; record++) {
@@ -38,6 +44,9 @@ void main() {
     }
 #endif
     shoal_store(slot, shoal_pack(p, rank));
+#if SHOAL_LIST_LENGTH
+    if (shoal_args.w != 0u) shoal_watch_drift(slot, p.position, shoal_args.w);
+#endif
 #if SHOAL_POPULATION
     if (shoal_dies) shoal_deaths[rank] = 1u;
 #endif

@@ -55,6 +55,7 @@ static void put_particles(FILE *out, const model *m, unsigned parts) {
         define(out, "NEIGHBOURS", m->neighbours);
         define(out, "POPULATION", m->population);
         define(out, "STRAND_LENGTH", m->strand_length);
+        define(out, "LIST_LENGTH", m->list_length);
         put_file(out, "storage.glsl");
     }
     if (parts & PART_STARTS) put_file(out, "starts.glsl");
@@ -102,6 +103,18 @@ static void put_images(FILE *out, const model *m, const model_pass *pass) {
     put_file(out, "splat.glsl");
 }
 
+static void put_neighbours(FILE *out, const model *m, const kernel *k) {
+    if (!(k->parts & (PART_SEARCH | PART_LISTS))) return;
+    define(out, "FROM_LISTS", !(k->parts & PART_SEARCH));
+    put_file(out, "sorted.glsl");
+    if (k->parts & PART_SEARCH) put_file(out, "search.glsl");
+    if (k->parts & PART_LISTS) {
+        fprintf(out, "#define SHOAL_SKIN %#.9g\n#define SHOAL_LISTS_ACCESS %s\n", m->skin, k->pass ? "readonly" : "");
+        put_file(out, "lists.glsl");
+    }
+    if (k->parts & PART_SUMS) put_file(out, "sums.glsl");
+}
+
 static void put_text(FILE *out, const char *code, bool software) {
     fputs("#line 1\n", out);
     if (software) rewrite_loops(out, code);
@@ -133,7 +146,7 @@ char *assemble_kernel(const kernel_set *set, const kernel *k) {
     put_particles(out, m, k->parts);
     if (k->parts & PART_SIM) put_environment(out, set, k);
     if (k->parts & PART_IMAGE) put_images(out, m, k->pass);
-    if (k->parts & PART_SEARCH) put_file(out, "neighbours.glsl");
+    put_neighbours(out, m, k);
     if (k->parts & PART_BIRTH) put_file(out, "birth.glsl");
     if (k->parts & PART_REDUCE) put_file(out, "reduce.glsl");
     AUTO_FREE char *own = memory_format("%s.comp", k->name);

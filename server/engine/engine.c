@@ -61,7 +61,7 @@ fault *engine_configure(engine *e, json_t *settings) {
     glNamedBufferSubData(e->uniforms[SHOAL_PARAMS], 0, m->params_bytes, block);
     if (m->neighbours) grid_set_radius(e, params_resolve(m->radius, params));
     float max_pairs = (float)json_number_at(settings, "max_pairs");
-    if (max_pairs != e->max_pairs) e->sorted = false; /* Sorting is what checks the budget. */
+    if (max_pairs != e->max_pairs) grid_forget(e); /* Sorting is what checks the budget. */
     e->max_pairs = max_pairs;
 
     double dt = json_number_at(settings, "dt");

@@ -7,20 +7,24 @@
 void grid_set_radius(engine *e, double radius) {
     /* Cells are 1/128 wider than the radius, which covers the rounding of places and of the distance test. */
     int exponent;
-    double fraction = frexp((1 - 1.0 / 128) / radius, &exponent);
+    double fraction = frexp((1 - 1.0 / 128) / (radius * (1 + e->model->skin)), &exponent);
     float cells_per_unit = (float)ldexp(floor(fraction * 4096), exponent - 12);
-    if (cells_per_unit != e->run.cells_per_unit) e->binned = e->sorted = false;
+    if (cells_per_unit != e->run.cells_per_unit || (float)radius * (float)radius != e->run.radius2) grid_forget(e);
     e->run.cells_per_unit = cells_per_unit;
     e->run.radius2 = (float)radius * (float)radius;
 }
 
-void grid_forget(engine *e) { e->binned = e->sorted = e->indexed = false; }
+void grid_forget(engine *e) {
+    e->binned = e->sorted = e->indexed = false;
+    e->lists.age = 0;
+}
 
 fault *grid_sort(engine *e) {
     if (e->sorted) return NULL;
     uint32_t count = e->run.count, tiles = (e->run.bucket_mask + 1) / SHOAL_TILE;
     kernel_args none = {0}, budget = {0};
     memcpy(&budget.x, &e->max_pairs, sizeof budget.x);
+    memcpy(&budget.y, &(float){(float)(4.1 / pow(1 + e->model->skin, 3))}, sizeof budget.y);
     uint8_t target = storage_spare(e->now.particles, e->before_step.particles);
     storage_bind(e, e->now.particles, target);
     if (!e->binned) {

@@ -10,6 +10,7 @@
 
 enum { MAX_GROUPS = 65535, MAX_RECORDS = 256, MAX_RECORDS_BYTES = 65536, PASS_GROUP = 128, STRANDS_GROUP = 64 };
 enum { PARTICLES = PART_STORAGE | PART_PARTICLE, MODEL = PART_SIM | PART_CODE, GRID = PART_STARTS | PART_GRID };
+enum { SEARCH = GRID | PART_SEARCH };
 
 static const kernel own_kernels[KERNEL_PASSES] = {
     [KERNEL_INIT] = {"init", 128, .parts = PARTICLES | MODEL | PART_BIRTH},
@@ -21,6 +22,7 @@ static const kernel own_kernels[KERNEL_PASSES] = {
     [KERNEL_SCAN] = {"scan", 256, .parts = 0},
     [KERNEL_PLACE] = {"place", 256, .parts = PART_STORAGE | GRID},
     [KERNEL_MOVE] = {"move", 256, .parts = PART_STORAGE | GRID},
+    [KERNEL_LIST] = {"list", 128, .parts = PART_STORAGE | SEARCH | PART_LISTS},
     [KERNEL_INDEX] = {"index", 256, .parts = PART_STORAGE},
     [KERNEL_KEEP] = {"keep", 256, .parts = PART_STORAGE},
     [KERNEL_COPY] = {"copy", 256, .parts = 0},
@@ -37,7 +39,8 @@ static kernel describe_pass(const model *m, const model_pass *pass) {
     kernel k = {files[pass->kind], pass->kind == PASS_STRANDS ? STRANDS_GROUP : PASS_GROUP, MODEL, .pass = pass};
     if (pass->group) k.group = pass->group;
     if (m->fields.count) k.parts |= PARTICLES;
-    if (pass->interact) k.parts |= GRID | PART_SEARCH;
+    if (pass->interact) k.parts |= PART_SUMS | (m->list_length ? 0 : SEARCH);
+    if (pass->kind == PASS_PARTICLES && m->list_length) k.parts |= PART_LISTS;
     if (pass->loads_particles) k.parts |= PART_LOOKUP;
     if (pass->target_count || pass->scatter >= 0) k.parts |= PART_IMAGE;
     return k;
@@ -108,10 +111,12 @@ fault *kernel_set_create(kernel_set *set, const model *m, const device_limits *l
     *set = (kernel_set){.model = m, .limits = *limits, .records = (uint32_t)records, .records_bytes = records * record};
     for (kernel_id id = 0; id < KERNEL_PASSES; id++) set->at[id] = own_kernels[id];
     if (m->per_step.count) set->at[KERNEL_PREPARE].parts |= PART_CODE | (m->fields.count ? PARTICLES : 0);
-    if (m->neighbours) set->at[KERNEL_MEASURE].parts |= GRID | PART_SEARCH;
+    if (m->neighbours) set->at[KERNEL_MEASURE].parts |= SEARCH | PART_SUMS;
 
     for (int i = 0; i < m->pass_count; i++) {
         set->at[KERNEL_PASSES + i] = describe_pass(m, &m->passes[i]);
+        set->at[KERNEL_CROWDED + i] = set->at[KERNEL_PASSES + i];
+        set->at[KERNEL_CROWDED + i].parts |= SEARCH;
         TRY(compile_pass(set, &set->at[KERNEL_PASSES + i]));
     }
     const bool needed[] = {[KERNEL_INIT] = m->fields.count,

@@ -16,6 +16,7 @@ enum {
     KERNEL_SCAN,
     KERNEL_PLACE,
     KERNEL_MOVE,
+    KERNEL_LIST,
     KERNEL_INDEX,
     KERNEL_KEEP,
     KERNEL_COPY,
@@ -25,7 +26,9 @@ enum {
     KERNEL_SCATTER,
     KERNEL_PICTURE,
     KERNEL_PASSES,
-    KERNEL_COUNT = KERNEL_PASSES + MODEL_MAX_IMAGES + MODEL_MAX_PASSES
+    /* The passes once more, for particles that are too crowded to have a list. */
+    KERNEL_CROWDED = KERNEL_PASSES + MODEL_MAX_IMAGES + MODEL_MAX_PASSES,
+    KERNEL_COUNT = 2 * KERNEL_CROWDED - KERNEL_PASSES
 };
 typedef int kernel_id;
 
@@ -38,9 +41,9 @@ typedef int kernel_id;
     X(SOURCE, 0) X(TARGET, 3) X(ARRAYS, 6) X(NEW_ARRAYS, 7) X(SCRATCH, 8) \
     /* Storage bindings that keep one buffer */ \
     X(CONTROL, 9) X(COUNTS, 10) X(STARTS, 11) X(TILES, 12) X(BINS, 13) X(IDS, 14) X(CANDIDATES, 15) \
-    X(DEATHS, 16) X(SPLATS, 17) X(BINDINGS, 18) \
+    X(DEATHS, 16) X(SPLATS, 17) X(LISTS, 18) X(BINDINGS, 19) \
     /* Causes of a halt */ \
-    X(NOT_FINITE, 1) X(TOO_MANY_PAIRS, 2) X(LOOP_CUT, 4) \
+    X(NOT_FINITE, 1) X(TOO_MANY_PAIRS, 2) X(LOOP_CUT, 4) X(STALE_LISTS, 8) X(CROWDED_LISTS, 16) \
     /* What blit.comp does */ \
     X(BLIT_SOLID, 1) X(BLIT_STORE, 2) X(BLIT_CHECK, 4) X(BLIT_ADD, 8) X(BLIT_REPLACE, 16) \
     /* Buckets that one group scans */ \
@@ -65,6 +68,8 @@ enum {
     PART_BIRTH = 1 << 8,
     PART_REDUCE = 1 << 9,
     PART_IMAGE = 1 << 10,
+    PART_LISTS = 1 << 11,
+    PART_SUMS = 1 << 12,
 };
 
 typedef struct {

@@ -77,7 +77,8 @@ fault *engine_stats(engine *e, json_t **stats) {
     for (kernel_id id = 0; id < KERNEL_COUNT; id++) {
         if (e->pass_ms[id] <= 0 || id == KERNEL_BIN) continue;
         AUTO_FREE char *title = kernel_title(&e->kernels, id);
-        double sum = json_number_at(passes, title) + e->pass_ms[id];
+        bool seldom = id < KERNEL_PASSES && e->lists.life && !e->lists.crowded;
+        double sum = json_number_at(passes, title) + e->pass_ms[id] / (seldom ? e->lists.life : 1);
         json_object_set_new(passes, title, json_real(round(sum * 1e6) / 1e6));
     }
     *stats = json_pack("{sIsosososo}", "step", (json_int_t)e->step, "time", json_from_double(engine_time(e)),

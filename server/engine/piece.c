@@ -40,11 +40,16 @@ fault *piece_pass(engine *e, kernel_id id, uint32_t threads, kernel_args args) {
     if (p->launch_count == p->launch_room)
         p->launches =
             memory_checked(reallocarray(p->launches, p->launch_room = 2 * p->launch_room + 64, sizeof(launch)));
-    p->launches[p->launch_count++] = (launch){id, e->offset, e->before_step, e->now};
+    p->launches[p->launch_count++] = (launch){id, e->offset, e->lists.age, e->before_step, e->now};
+    e->serial++;
+    return piece_extend(e, id, threads, args);
+}
+
+fault *piece_extend(engine *e, kernel_id id, uint32_t threads, kernel_args args) {
     /* A step that alone outlasts a piece goes in several dispatches, between which the driver can serve others. */
     double share = id >= KERNEL_PASSES ? PIECE_SECONDS / e->step_seconds : 1;
     uint32_t slice = share < 1 ? MAX((uint32_t)(share * threads), MIN_SLICE) : 0;
-    return piece_aside(e, id, (kernel_call){threads, slice, ++e->serial, .args = args});
+    return piece_aside(e, id, (kernel_call){threads, slice, e->serial, .args = args});
 }
 
 /* Render passes, and all of a foreign shader's, read the record of the step after theirs. */
@@ -144,6 +149,7 @@ fault *engine_collect(engine *e, bool wait) {
         if (report->halt) return halt_recover(e, p, *report);
         if (p->measured) measures_keep(e, report);
         if (p->steps) learn_timing(e, p);
+        if (p->steps && e->model->list_length) lists_learn(e, report);
         e->population = report->populations[p->end.population];
         e->step += p->steps;
         e->oldest = (e->oldest + 1) % STATE_PIECES;

@@ -32,6 +32,9 @@ typedef struct {
     float pairs;
     uint32_t tiles_done;
     population populations[2];
+    uint32_t stale;
+    float drift;
+    uint32_t crowded, unused[5];
     uint32_t bad_id[MODEL_MAX_FIELDS + MODEL_MAX_IMAGES];
     double measures[MODEL_MAX_MEASURES][4];
 } control_block;
@@ -45,6 +48,7 @@ typedef struct {
 typedef struct {
     kernel_id kernel;
     uint32_t offset; /* Of its step in the piece. */
+    uint32_t lists_age;
     copies before_step, after;
 } launch;
 
@@ -108,6 +112,10 @@ struct engine {
     /* With neighbours: whether the counts describe the state, whether it is in sorted order, and whether its slots are
      * listed by rank. */
     bool binned, sorted, indexed;
+    struct {
+        uint32_t age, life; /* The passes that they have served, which is 0 if there are none; and that they may. */
+        bool crowded;       /* Some would overflow, so they are made for each pass, without a skin. */
+    } lists;
 
     piece pieces[STATE_PIECES]; /* A ring of those in flight. */
     int oldest, in_flight;
@@ -172,6 +180,8 @@ bool input_present(engine *e, uint64_t step);
 /* Starts a piece with the records of `steps` steps. Passes join it until it is ended. */
 fault *piece_begin(engine *e, uint32_t steps);
 fault *piece_pass(engine *e, kernel_id id, uint32_t threads, kernel_args args);
+/* Runs another kernel as a part of the last launch. */
+fault *piece_extend(engine *e, kernel_id id, uint32_t threads, kernel_args args);
 /* Runs a kernel outside any piece, when idle. It must not halt. */
 fault *piece_aside(engine *e, kernel_id id, kernel_call call);
 /* Ends a piece that holds no step, and waits for it. */
@@ -199,6 +209,13 @@ fault *grid_sort(engine *e);
 fault *grid_index(engine *e);
 /* Notes that the particles have changed. */
 void grid_forget(engine *e);
+
+/* lists.c */
+/* Readies the lists for a pass. */
+fault *lists_refresh(engine *e);
+void lists_learn(engine *e, const control_block *report);
+/* Whether the lists alone caused a halt, so that the step only needs another try. */
+bool lists_recover(engine *e, const launch *halted, const control_block *report);
 
 /* transfer.c */
 /* Like engine_write, but a field's list may end early. */

@@ -2,8 +2,6 @@
 #include "engine/state.h"
 #include "model/params.h"
 
-#include <float.h>
-#include <string.h>
 #include <sys/param.h>
 
 bool step_fuses(const model *m) {
@@ -63,7 +61,9 @@ static uint32_t count_threads(const engine *e, const model_pass *pass) {
 
 static fault *run_once(engine *e, const model_pass *pass, kernel_args args) {
     kernel_id id = KERNEL_PASSES + (int)(pass - e->model->passes);
-    if (pass->interact) TRY(grid_sort(e));
+    bool listed = e->model->list_length;
+    if (pass->interact) TRY(listed ? lists_refresh(e) : grid_sort(e));
+    if (pass->kind == PASS_PARTICLES) args.w = e->lists.age;
     if (pass->loads_particles) TRY(grid_index(e));
     copies next = targets_of(e, pass);
     if (pass->writes_particles || pass->loads_particles) storage_bind(e, e->now.particles, next.particles);
@@ -76,8 +76,11 @@ static fault *run_once(engine *e, const model_pass *pass, kernel_args args) {
 
     e->now = next;
     TRY(piece_pass(e, id, count_threads(e, pass), args));
+    if (pass->interact && e->lists.crowded)
+        TRY(piece_extend(e, id - KERNEL_PASSES + KERNEL_CROWDED, e->run.count, args));
     if (pass->writes_particles) {
-        e->binned = pass->interact;
+        if (pass->kind != PASS_PARTICLES) e->lists.age = 0;
+        e->binned = pass->interact && !listed;
         e->sorted = false;
     }
     for (int i = 0; i < pass->target_count; i++) textures_written(e, pass->targets[i]);
@@ -97,10 +100,9 @@ fault *step_pass(engine *e, const model_pass *pass, uint32_t record, uint32_t en
 
 /* Removes the dead and adds the newborn. */
 static fault *renew(engine *e) {
-    kernel_args no_budget = {0};
-    memcpy(&no_budget.x, &(float){FLT_MAX}, sizeof no_budget.x);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, SHOAL_COUNTS, e->bound[SHOAL_DEATHS]);
-    TRY(piece_pass(e, KERNEL_SCAN, (e->run.count / SHOAL_TILE + 1) * e->kernels.at[KERNEL_SCAN].group, no_budget));
+    TRY(piece_pass(e, KERNEL_SCAN, (e->run.count / SHOAL_TILE + 1) * e->kernels.at[KERNEL_SCAN].group,
+                   (kernel_args){0}));
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, SHOAL_COUNTS, e->bound[SHOAL_COUNTS]);
 
     uint8_t target = storage_spare(e->now.particles, e->before_step.particles);

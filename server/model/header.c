@@ -64,7 +64,7 @@ static fault *read_param(model *m, json_t *declaration, const char *path, model_
 
 static fault *read_sum(model *m, json_t *declaration, const char *path, model_item *item) {
     static const check_rule rules[] = {
-        {"type", CHECK_STRING, .required = true}, {"combine", CHECK_STRING, .choices = "sum min max"}, {0}};
+        {"type", CHECK_STRING, .required = true}, {"combine", CHECK_STRING, .choices = "add sum min max"}, {0}};
     if (json_is_object(declaration)) {
         TRY(check_object(declaration, path, rules));
         for (int r = REDUCE_MIN; r <= REDUCE_MAX; r++)
@@ -91,9 +91,24 @@ static fault *read_measure(model *m, json_t *declaration, const char *path, mode
     return given == 1 ? NULL : check_fault(path, "needs exactly one of sum, mean, min and max");
 }
 
+static fault *read_lists(model *m, json_t *lists, const char *section) {
+    static const check_rule rules[] = {{"length", CHECK_WHOLE, .required = true, .min = 1, .max = 128},
+                                       {"skin", CHECK_NUMBER, .min = 0.01, .max = 1},
+                                       {0}};
+    if (!lists) return NULL;
+    AUTO_FREE char *path = check_path(section, "lists");
+    TRY(check_object(lists, path, rules));
+    json_object_update_missing_new(lists, json_pack("{sf}", "skin", 0.2));
+    m->list_length = roundup((uint32_t)json_whole_at(lists, "length"), 4U);
+    m->skin = json_number_at(lists, "skin");
+    return m->population ? check_fault(path, "would be outdated by every birth and death; leave it out") : NULL;
+}
+
 static fault *read_neighbours(model *m) {
-    static const check_rule rules[] = {
-        {"radius", CHECK_ANY, .required = true}, {"sums", CHECK_OBJECT, .required = true}, {0}};
+    static const check_rule rules[] = {{"radius", CHECK_ANY, .required = true},
+                                       {"sums", CHECK_OBJECT, .required = true},
+                                       {"lists", .kind = CHECK_OBJECT},
+                                       {0}};
     const char *key = json_object_get(m->header, "neighbors") ? "neighbors" : "neighbours";
     json_t *section = json_object_get(m->header, key);
     if (!section) return NULL;
@@ -109,6 +124,7 @@ static fault *read_neighbours(model *m) {
     TRY(items_read(m, json_object_get(section, "sums"), sums_path, MODEL_MAX_ITEMS, read_sum, &m->sums));
     if (!m->sums.count) return check_fault(sums_path, "must declare at least one sum");
 
+    TRY(read_lists(m, json_object_get(section, "lists"), key));
     m->radius = json_object_get(section, "radius");
     return items_value_or_param(m, m->radius, radius_path, "float",
                                 (check_rule){.kind = CHECK_NUMBER, .min = MIN_RADIUS, .max = MAX_RADIUS});

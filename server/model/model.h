@@ -109,6 +109,8 @@ typedef struct {
     bool neighbours;
     const char *interact; /* The function of the last pass that has one, which gives the measures their sums. */
     json_t *radius;       /* A number or a parameter's name. */
+    uint32_t list_length; /* A multiple of 4; 0 without lists. */
+    double skin;          /* Of the lists, as a share of the radius. */
     bool population;
     const char *births;     /* The function's name, or NULL. */
     uint64_t start;         /* The living at step 0, before the count caps it. */

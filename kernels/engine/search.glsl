@@ -1,13 +1,10 @@
-// Sums over a particle's neighbours in the sorted state, in the order of row, then slot.
+// Finds a particle's neighbours in the sorted state, in the order of row, then slot.
 // It alternates two phases. The first tests distances in the nine rows of cells around the particle, and notes the hits
 // as bit masks. The second calls the model for each hit, so that no lane sits through the model's code for a miss.
 //
 // The loops count by shifting a bit out. NVIDIA's compiler unrolls a loop that it can count, and lanes of unequal
 // length then run the unrolled body and each of its remainders in turn.
-layout(std430, binding = SHOAL_CANDIDATES) restrict readonly buffer ShoalCandidates { vec4 shoal_candidates[]; };
-
-// Generated.
-void shoal_interact(Particle p, Particle q, inout Sums s);
+void shoal_meet(uint other);
 
 // A note is a slot, and a mask whose bit b stands for that slot minus b. Five take the rows in two rounds. On an H100,
 // more leave room for too few groups, and with 4 KiB a group or less the driver sets aside too little shared memory.
@@ -41,14 +38,14 @@ uvec2 shoal_row(uint cell, vec3 within, uint rows, uint count) {
 }
 
 // Tests the slots from `first` to before `end`, which lie within eight blocks of four.
-uvec2 shoal_test(vec3 position, uint first, uint end) {
+uvec2 shoal_test(vec3 position, float radius2, uint first, uint end) {
     uint last = (end - 1u) | 3u, left = 1u << (last - (first & ~3u)), at = (first >> 2) * 3u, hits = 0u;
     // Not do-while: llvmpipe 22 spoils a value from memory that leaves such a loop, in lanes that leave it early.
     while (left != 0u) {
         vec4 x = shoal_candidates[at] - position.x;
         vec4 y = shoal_candidates[at + 1u] - position.y;
         vec4 z = shoal_candidates[at + 2u] - position.z;
-        uvec4 signs = floatBitsToUint(fma(z, z, fma(y, y, fma(x, x, vec4(-shoal_run.radius2)))));
+        uvec4 signs = floatBitsToUint(fma(z, z, fma(y, y, fma(x, x, vec4(-radius2)))));
         hits = hits << 1 | signs.x >> 31;
         hits = hits << 1 | signs.y >> 31;
         hits = hits << 1 | signs.z >> 31;
@@ -59,22 +56,20 @@ uvec2 shoal_test(vec3 position, uint first, uint end) {
     return uvec2(last, hits & (~0u >> (31u - (last - first))) & (~0u << (last + 1u - end)));
 }
 
-void shoal_call_model(Particle p, uint notes_end, inout Sums total) {
+void shoal_meet_noted(uint notes_end) {
     uint read = gl_LocalInvocationID.x;
     uvec2 note = uvec2(0);
     while (note.y != 0u || read < notes_end) {
         if (note.y == 0u) note = shoal_notes[read], read += SHOAL_GROUP;
         uint bit = uint(findMSB(note.y)), other = note.x - bit;
         note.y ^= 1u << bit;
-        Sums pair = shoal_no_sums();
-        shoal_interact(p, shoal_unpack(other, shoal_load(other)), pair);
-        shoal_combine(total, pair);
+        shoal_meet(other);
     }
 }
 
-Sums shoal_sum_neighbours(uint slot, Particle p) {
-    Sums total = shoal_no_sums();
-    ShoalPlace place = shoal_locate(p.position);
+// The radius may be up to the one that the cells were made for.
+void shoal_search(uint slot, vec3 position, float radius2) {
+    ShoalPlace place = shoal_locate(position);
     vec3 within = vec3(place.within) * (1.0 / 256.0);
     uint rows = SHOAL_ROWS, rows_left = 1u << 8, count = shoal_living;
     uvec2 slots = uvec2(0);
@@ -86,7 +81,7 @@ Sums shoal_sum_neighbours(uint slot, Particle p) {
             if (slots.x >= count) slots -= count;
             if (slots.x < slots.y) {
                 uint end = min(min(slots.y, count), (slots.x & ~3u) + 32u);
-                uvec2 note = shoal_test(p.position, slots.x, end);
+                uvec2 note = shoal_test(position, radius2, slots.x, end);
                 slots.x = end;
                 if (note.x - slot < 32u) note.y &= ~(1u << (note.x - slot));
                 if (note.y != 0u) shoal_notes[written] = note, written += SHOAL_GROUP;
@@ -94,7 +89,6 @@ Sums shoal_sum_neighbours(uint slot, Particle p) {
             in_row = shoal_any(slots.x < slots.y);
             notes_left >>= 1;
         } while (notes_left != 0u && (in_row || rows_left != 0u));
-        shoal_call_model(p, written, total);
+        shoal_meet_noted(written);
     } while (shoal_any(in_row || rows_left != 0u));
-    return total;
 }
