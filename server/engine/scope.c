@@ -1,5 +1,6 @@
 #include "engine/scope.h"
 
+#include "model/foreign.h"
 #include "model/functions.h"
 #include "model/items.h"
 
@@ -72,7 +73,7 @@ static const char *start_of_line(const char *code, int line) {
 }
 
 fault *scope_explain(const model *m, const kernel *k, fault *f) {
-    if (m->foreign) return f;
+    if (m->foreign) return foreign_place(m, k->pass, f);
     json_auto_t *original = f, *banned = banned_in(m, k);
     json_t *diagnostic;
     size_t i;

@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "model/foreign.h"
 #include "model/functions.h"
 #include "model/header.h"
 #include "model/hooks.h"
@@ -35,6 +36,7 @@ fault *model_parse(const char *file, size_t size, model **out) {
     m->references = 1;
     m->file = memcpy(memory_new(size + 1), file, size);
     m->file_size = size;
+    if (foreign_recognise(m->file)) return foreign_parse(m);
 
     AUTO_FREE char *code = NULL;
     source_header header;
