@@ -14,12 +14,14 @@ void store_particle(uint index, Particle p) {
 #endif
 
 #if SHOAL_TARGETS
-void store_pixel(SHOAL_PIXEL pixel, vec4 value) {
+void store_pixel(ivec3 pixel, vec4 value) {
     uint index;
     if (!shoal_locate_pixel(pixel, imageSize(shoal_targets[0]), index)) return;
-    imageStore(shoal_targets[0], pixel, value);
+    imageStore(shoal_targets[0], SHOAL_PIXEL(pixel), value);
     shoal_check_targets(index, vec4[1](value));
 }
+
+void store_pixel(ivec2 pixel, vec4 value) { store_pixel(ivec3(pixel, 0), value); }
 #endif
 
 void main() {

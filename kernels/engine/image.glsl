@@ -6,8 +6,8 @@ bool shoal_locate_pixel(ivec3 pixel, ivec3 size, out uint index) {
     return all(lessThan(uvec3(pixel), uvec3(size)));
 }
 
-bool shoal_locate_pixel(ivec2 pixel, ivec2 size, out uint index) {
-    return shoal_locate_pixel(ivec3(pixel, 0), ivec3(size, 1), index);
+bool shoal_locate_pixel(ivec3 pixel, ivec2 size, out uint index) {
+    return shoal_locate_pixel(pixel, ivec3(size, 1), index);
 }
 
 // Halts at a value that is not finite, or won't be once the image holds it.

@@ -21,7 +21,7 @@ bool shoal_splat(uint word, float value) {
 #endif
 }
 
-void scatter(SHOAL_SCATTER_PIXEL pixel, vec4 value) {
+void scatter(ivec3 pixel, vec4 value) {
     uint index;
     if (!shoal_locate_pixel(pixel, textureSize(SHOAL_SCATTER_SAMPLER, 0), index)) return;
     bool fits = true;
@@ -29,3 +29,5 @@ void scatter(SHOAL_SCATTER_PIXEL pixel, vec4 value) {
         if (!shoal_is_finite(vec4(value[c])) || !shoal_splat(2u * (index * SHOAL_SCATTER_CHANNELS + c), value[c])) fits = false;
     if (!fits && SHOAL_CHECKS != 0) shoal_blame(SHOAL_MAX_FIELDS + SHOAL_SCATTER_IMAGE, index);
 }
+
+void scatter(ivec2 pixel, vec4 value) { scatter(ivec3(pixel, 0), value); }

@@ -17,7 +17,8 @@
                   "description": "Spheres as [x, y, z, radius], which push back as the walls do"}
   },
   "fields": {"position": "vec3", "velocity": "vec3"},
-  "neighbours": {"radius": "diameter", "sums": {"force": "vec3", "contacts": "float"}},
+  "neighbours": {"radius": "diameter", "sums": {"force": "vec3", "contacts": "float"},
+                 "lists": {"length": 20, "skin": 0.3}},
   "measures": {
     "kinetic_energy": {"mean": "0.5 * dot(p.velocity, p.velocity)"},
     "height": {"max": "p.position.y"},

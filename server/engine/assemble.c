@@ -98,8 +98,7 @@ static void put_images(FILE *out, const model *m, const model_pass *pass) {
     define(out, "REPLACES", pass->replaces);
     define(out, "SCATTER_IMAGE", pass->scatter);
     define(out, "SCATTER_CHANNELS", image->type.components);
-    fprintf(out, "#define SHOAL_SCATTER_PIXEL ivec%d\n#define SHOAL_SCATTER_SAMPLER images.%s\n",
-            image->image.dimensions, image->name);
+    fprintf(out, "#define SHOAL_SCATTER_SAMPLER images.%s\n", image->name);
     put_file(out, "splat.glsl");
 }
 

@@ -3,11 +3,12 @@
 #include "model/items.h"
 
 #include <ctype.h>
+#include <sys/param.h>
 
 /* A call that doesn't fit the model's function is reported on that function's line. */
 static void put_call(FILE *out, const model *m, const char *head, const char *lead, const char *function,
                      const char *arguments) {
-    fprintf(out, "#line %d\n%s { %s%s(%s); }\n", outline_line_of(m->outline, function), head, lead, function,
+    fprintf(out, "#line %d\n%s { %s%s(%s); }\n", MAX(outline_line_of(m->outline, function), 1), head, lead, function,
             arguments);
 }
 

@@ -1,13 +1,30 @@
 #include "model/functions.h"
 
+#include <string.h>
+
+/* Where the header names a function, or else the end of the file. */
+static int line_that_asks(const model *m, const char *name) {
+    AUTO_FREE char *quoted = memory_format("\"%s\"", name);
+    for (const char *at = m->file; (at = strstr(at, quoted)); at++) {
+        const char *after = at + strlen(quoted);
+        if (after[strspn(after, " \t\r\n")] != ':') return source_line_of(m->file, at);
+    }
+    return source_last_line(m->code);
+}
+
 /* `who` says why the function is needed. */
 static fault *require(const model *m, const char *who, source_function wanted) {
     bool fits;
-    const char *found = source_find_function(m->code, wanted, &fits);
+    source_find_function(m->code, wanted, &fits);
     if (fits) return NULL;
-    AUTO_FREE char *message =
-        memory_format("%s must define %s %.80s(%s)", who, wanted.result, wanted.name, wanted.parameters);
-    return model_diagnostic(NULL, found ? source_line_of(m->code, found) : source_last_line(m->code), message);
+    json_auto_t *f =
+        fault_new(FAULT_bad_model, "%s must define %s %.80s(%s)", who, wanted.result, wanted.name, wanted.parameters);
+    int line = outline_line_of(m->outline, wanted.name);
+    if (line) return model_diagnostic(NULL, line, fault_message(f));
+    json_auto_t *defined = outline_functions(m->outline);
+    json_auto_t *hinted = fault_suggest(json_copy(f), wanted.name, defined);
+    return model_diagnostic(NULL, line_that_asks(m, wanted.name),
+                            fault_message(json_object_get(hinted, "suggestion") ? hinted : f));
 }
 
 /* A function that is defined but never called is a mistake. `key` is what the header lacks. */

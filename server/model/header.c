@@ -189,7 +189,9 @@ static fault *read_particles(model *m) {
 static fault *read_without_particles(model *m) {
     static const char *const needing[] = {"count", "neighbours", "neighbors", "population", "strands", "measures"};
     json_t *header = m->header;
-    if (!json_object_get(header, "size") && !json_object_size(json_object_get(header, "images")))
+    bool declared =
+        json_object_size(json_object_get(header, "images")) || json_object_size(json_object_get(header, "arrays"));
+    if (!declared && !json_object_get(header, "size"))
         return check_fault("fields", "is required for particles; an image model has a size");
     for (size_t i = 0; i < COUNT_OF(needing); i++) {
         json_t *value = json_object_get(header, needing[i]);
@@ -197,7 +199,7 @@ static fault *read_without_particles(model *m) {
             return check_fault(needing[i], "is for particles, and the model has no fields");
     }
     json_object_set_new(header, "fields", json_object());
-    if (json_object_size(json_object_get(header, "images"))) return NULL;
+    if (json_object_size(json_object_get(header, "images")) || !json_object_get(header, "size")) return NULL;
     json_object_set_new(header, "images", json_pack("{s{}}", "picture"));
     if (!json_object_get(header, "passes"))
         json_object_update_missing_new(header, json_pack("{s[{ss}]}", "render", "pixels", "pixel"));
@@ -242,7 +244,8 @@ fault *header_read(model *m) {
     TRY(read_uniforms(m, "params", read_param, &m->params));
     TRY(read_uniforms(m, "per_step", read_per_step, &m->per_step));
     json_t *fields = json_object_get(header, "fields");
-    bool particles = json_object_size(fields) || (fields && !json_object_get(header, "images"));
+    bool particles = json_object_size(fields) ||
+                     (fields && !json_object_get(header, "images") && !json_object_get(header, "arrays"));
     TRY(particles ? read_particles(m) : read_without_particles(m));
     TRY(read_images(m));
     if (!m->foreign) TRY(passes_read(m));

@@ -185,10 +185,19 @@ char *outline_drop(const outline *o, json_t *reached, json_t *banned) {
     return code;
 }
 
+json_t *outline_functions(const outline *o) {
+    json_t *functions = json_object(), *unused;
+    const char *use;
+    json_object_foreach(o->by_name, use, unused) {
+        if (strchr(use, '(')) json_object_setn_new(functions, use, strlen(use) - 1, json_null());
+    }
+    return functions;
+}
+
 int outline_line_of(const outline *o, const char *function) {
     AUTO_FREE char *use = memory_format("%s(", function);
     json_t *indexes = json_object_get(o->by_name, use);
-    if (!indexes) return 1;
+    if (!indexes) return 0;
     const entry *last = &o->entries[json_integer_value(json_array_get(indexes, json_array_size(indexes) - 1))];
     return source_line_of(o->code, source_find_word(last->start, function));
 }

@@ -18,7 +18,9 @@ json_t *outline_reach(const outline *o, const char *roots);
 char *outline_keep(const outline *o, json_t *reached);
 /* Without the declarations that lead to a banned use and are not reached. */
 char *outline_drop(const outline *o, json_t *reached, json_t *banned);
-/* The line that defines a function, or 1. */
+/* An object whose keys are the names of the functions. */
+json_t *outline_functions(const outline *o);
+/* The line that defines a function, or 0. */
 int outline_line_of(const outline *o, const char *function);
 /* The first of the uses in `wanted` that the text from `start` to `end` has, or NULL. */
 const char *outline_find_use(const char *start, const char *end, json_t *wanted);

@@ -33,6 +33,7 @@ static fault *find_position(model *m, json_t *view) {
 }
 
 static fault *check_drawing(const model *m, json_t *draw) {
+    if (json_string_is(draw, "none")) return NULL;
     if (json_string_is(draw, "image")) return m->picture ? NULL : check_fault("view.draw", "needs a 2D image to show");
     if (!m->position) return check_fault("view.draw", "needs particles: give the model fields, or set view.texels");
     if (json_string_is(draw, "strands") && (!m->strand_length || m->position->kind != ITEM_FIELD))
@@ -57,7 +58,7 @@ static fault *check_color(const model *m, json_t *view) {
 
 fault *view_read(model *m) {
     static const check_rule rules[] = {
-        {"draw", CHECK_STRING, .choices = "points spheres mesh strands image"},
+        {"draw", CHECK_STRING, .choices = "points spheres mesh strands image none"},
         {"mesh", CHECK_STRING, .choices = "fish cube sphere cone"},
         {"image", .kind = CHECK_STRING},
         {"texels", .kind = CHECK_BOOL},
@@ -75,7 +76,7 @@ fault *view_read(model *m) {
     TRY(check_object(view, "view", rules));
     TRY(find_picture(m, view));
     TRY(find_position(m, view));
-    const char *draw = !m->position                    ? "image"
+    const char *draw = !m->position                    ? (m->picture ? "image" : "none")
                        : json_object_get(view, "mesh") ? "mesh"
                        : m->strand_length              ? "strands"
                                                        : "points";
