@@ -11,6 +11,12 @@ static const model_items *items_of(const model *m, item_kind kind) {
     return kind == ITEM_FIELD ? &m->fields : kind == ITEM_IMAGE ? &m->images : &m->arrays;
 }
 
+static bool lists(json_t *names, const char *name) {
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (json_string_is(json_array_get(names, i), name)) return true;
+    return false;
+}
+
 static const blob *held_file(const program *p, const char *name) {
     for (int i = 0; i < MODEL_MAX_IMAGES; i++)
         if (p->files[i] && strcmp(settings_file(p->settings, &p->model->images.at[i]), name) == 0) return p->files[i];
@@ -41,7 +47,7 @@ static fault *take_files(program *p, const program *old, const program_offer *of
         if (file) {
             TRY(blob_share(file, &p->files[i]));
             TRY(blob_map(p->files[i]));
-        } else if (needs_file(p, image)) {
+        } else if (needs_file(p, image) && !lists(json_object_get(missing, "files"), name)) {
             missing = add_missing(missing, image, name);
         }
     }
@@ -149,12 +155,6 @@ fault *program_upload(program *p, const model_item *field, const blob *file) {
         return fault_new(FAULT_bad_request, "id can be read, but not changed");
     TRY(write_file(p, program_layout(p, field), file));
     return engine_step(p->engine) == 0 ? keep_upload(p, field, file) : NULL;
-}
-
-static bool lists(json_t *names, const char *name) {
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (json_string_is(json_array_get(names, i), name)) return true;
-    return false;
 }
 
 fault *program_inherit(program *p, const program *old, json_t *renewed) {

@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -57,11 +57,11 @@ def await_step(session, step):
     wait_for(lambda: session.get()["step"] >= step)
 
 
-def await_worker(daemon, before):
-    """The id of a new worker, once it runs its own program: until then the daemon itself waits for it."""
-    (worker,) = wait_for(lambda: daemon.workers() - before)
-    wait_for(lambda: Path(f"/proc/{worker}/comm").read_text() == "shoal-worker\n")
-    return worker
+def is_worker(pid):
+    """Whether a child of the daemon runs its own program yet: until then the daemon itself waits for it."""
+    with suppress(OSError):  # It may have ended.
+        return Path(f"/proc/{pid}/comm").read_text() == "shoal-worker\n"
+    return False
 
 
 def run(*command, **options):

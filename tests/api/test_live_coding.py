@@ -3,6 +3,7 @@
 import os
 import signal
 from concurrent.futures import wait
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -15,8 +16,8 @@ from support import (
     ENDLESS,
     RAMP,
     await_step,
-    await_worker,
     image_source,
+    is_worker,
     model_source,
     pick,
     refused,
@@ -238,14 +239,17 @@ def stalled_swap(daemon, background):
     """Starts a swap and stops its compiler, trying until it wins that race. Gives the call and the process."""
 
     def start(session, source):
+        original = session.request("GET", "/source").body.decode()
         for _ in range(50):
             before = daemon.workers()
             call = background(session.put_source, source)
-            compiler = await_worker(daemon, before)
-            os.kill(compiler, signal.SIGSTOP)
-            if not wait([call], 0.2).done and compiler in daemon.workers():
-                return call, compiler
-            session.put_source(counter())
+            while not call.done():
+                for compiler in filter(is_worker, daemon.workers() - before):
+                    with suppress(ProcessLookupError):
+                        os.kill(compiler, signal.SIGSTOP)
+                    if not wait([call], 0.2).done and compiler in daemon.workers():
+                        return call, compiler
+            session.put_source(original)
         pytest.fail("every compile finished before it was stopped")
 
     return start
@@ -270,15 +274,15 @@ def test_newer_source_or_a_delete_ends_a_compile(daemon, create, stalled_swap):
         wait_for(lambda compiler=compiler: compiler not in daemon.workers())
 
 
-def test_requests_that_were_checked_against_the_old_code(daemon, create, background):
+def test_requests_that_were_checked_against_the_old_code(daemon, create, background, stalled_swap):
     """They wait behind the swap at a stopped worker, while the daemon still shows the old model."""
     before = daemon.workers()
     session = create(source=counter())
     (worker,) = daemon.workers() - before
+    swap, compiler = stalled_swap(session, model_source(max_dt=0.1))
     os.kill(worker, signal.SIGSTOP)
-    swap = background(session.put_source, model_source(max_dt=0.1))
-    await_worker(daemon, before | {worker})
-    wait_for(lambda: daemon.workers() <= before | {worker})
+    os.kill(compiler, signal.SIGCONT)
+    wait_for(lambda: compiler not in daemon.workers())
     late = {
         "unknown_key": background(session.set_params, gain=3),
         "bad_value": background(session.patch, dt=0.5),

@@ -8,7 +8,7 @@ import pytest
 from contract import CheckedClient
 from daemon_process import TIMEOUT, Daemon, live_processes, wait_for
 from stream_client import Stream
-from support import ENDLESS, await_step, await_worker, refused
+from support import ENDLESS, await_step, is_worker, refused
 
 
 @pytest.fixture
@@ -67,6 +67,10 @@ def test_no_worker_outlives_the_daemon(tmp_path, background, number):
             own.process.send_signal(number)
             assert own.process.wait(TIMEOUT) == (-number if number == signal.SIGKILL else 0)
         wait_for(lambda: not workers & live_processes().keys())
+
+
+def await_worker(daemon, before):
+    return wait_for(lambda: next(filter(is_worker, daemon.workers() - before), None))
 
 
 def test_a_create_that_never_finishes_can_be_deleted(daemon, api, background):

@@ -1,7 +1,9 @@
 /* Every prefix and many one-byte changes of good files. Each is read from a block of its exact size, so that a
  * sanitizer sees any read past it. */
 #include "base/assets.h"
+#include "formats/bitmap.h"
 #include "formats/npy.h"
+#include "formats/picture.h"
 #include "unit.h"
 
 static const char replacements[] = {'\0', '"', '\\', '{', '}', '(', ')', '*', '#', '9', '\r', '\xff'};
@@ -60,10 +62,35 @@ static void an_array_that_is_cut_short_is_always_refused(void **state) {
     assert_int_equal(prefixes, 0);
 }
 
+static bool read_picture(const char *file, size_t size) {
+    static const model_item image = {.name = "photo", .type = {"vec3", SCALAR_FLOAT, 3, 0}, .kind = ITEM_IMAGE};
+    if (!bitmap_recognises(file, size)) return false;
+    AUTO_FREE void *read = NULL;
+    json_auto_t *f = picture_read(file, size, &(layout){&image, .rank = 2, .any_size = true}, &read);
+    if (f) assert_int_equal(fault_code_of(f), FAULT_bad_image);
+    return !f;
+}
+
+static void a_picture_that_lacks_pixels_is_always_refused(void **state) {
+    /* All that a PNG may lack is its last checksums and its closing chunk. */
+    enum { PNG_TRAILER = 20 };
+    for (int png = 0; png < 2; png++) {
+        AUTO_BLOB blob *file = NULL;
+        size_t prefixes = 0;
+        assert_no_fault(blob_create(&file));
+        assert_no_fault(bitmap_write(file, png ? "png" : "jpeg", 3, 2, values));
+        assert_no_fault(blob_map(file));
+        assert_true(read_picture(file->data, file->size));
+        damage(file->data, file->size, read_picture, &prefixes);
+        assert_in_range(prefixes, 0, png ? PNG_TRAILER : 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_damaged_model_is_read_or_refused_with_a_line),
         cmocka_unit_test(an_array_that_is_cut_short_is_always_refused),
+        cmocka_unit_test(a_picture_that_lacks_pixels_is_always_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
