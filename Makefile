@@ -23,7 +23,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json
-WEB_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
+WEB_SOURCES := $(shell find web kernels/draw -name node_modules -prune -o -type f -print) kernels/lib/colormaps.glsl
 NODE_MODULES := web/node_modules/.package-lock.json
 
 .PHONY: all run test test-unit test-api test-browser lint bench dist clean

@@ -1,17 +1,21 @@
-// Reads the `u16` frames of proto/stream.md. The arrays are views on the message, which go to the GPU as they are.
+// Reads the `u16` and `jpeg` frames of proto/stream.md. The arrays are views on the message.
 import type { Vec3 } from "./types";
 
-export const FIELD_ARRAYS = { f32: Float32Array, i32: Int32Array, u32: Uint32Array, u8: Uint8Array };
+const FIELD_ARRAYS = { f32: Float32Array, i32: Int32Array, u32: Uint32Array, u8: Uint8Array };
 
 type FieldEntry = { name: string; components: number; offset: number } & (
   | { type: "f32" | "i32" | "u32" }
   | ({ type: "u8" } & Record<keyof Levels, number[]>)
 );
 
-interface FrameHeader {
+interface Stamp {
   seq: number;
   step: number;
   time: number;
+}
+
+interface PointsHeader extends Stamp {
+  format: "u16";
   count: number;
   total: number;
   origin: Vec3;
@@ -31,23 +35,32 @@ interface Levels {
 export interface Field {
   type: keyof typeof FIELD_ARRAYS;
   components: number;
+  /** Of `values` in the payload, in bytes. */
+  offset: number;
   values: Float32Array | Int32Array | Uint32Array | Uint8Array;
   /** One for each component of a `u8` field. */
   levels?: Levels[];
 }
 
-export interface Frame extends Omit<FrameHeader, "escapes" | "fields"> {
+export interface PointFrame extends Omit<PointsHeader, "fields"> {
+  payload: Uint8Array;
   quantised: Uint16Array;
-  /** Two views on the same records of four words: a point's index, then its x, y and z. */
-  escapes: { count: number; words: Uint32Array; floats: Float32Array };
   fields: Map<string, Field>;
 }
+
+export interface PictureFrame extends Stamp {
+  format: "jpeg";
+  bitmap: ImageBitmap;
+}
+
+export type Frame = PointFrame | PictureFrame;
 
 export const ESCAPED = 65535;
 
 function decodeField(entry: FieldEntry, message: ArrayBuffer, payload: number, count: number): Field {
   const { type, components, offset } = entry;
-  const field = { type, components, values: new FIELD_ARRAYS[type](message, payload + offset, count * components) };
+  const values = new FIELD_ARRAYS[type](message, payload + offset, count * components);
+  const field = { type, components, offset, values };
   if (entry.type !== "u8") return field;
   const levels = entry.origin.map((origin, k) => ({
     origin,
@@ -58,23 +71,14 @@ function decodeField(entry: FieldEntry, message: ArrayBuffer, payload: number, c
   return { ...field, levels: levels as Levels[] };
 }
 
-export function decodeFrame(message: ArrayBuffer): Frame {
+export async function decodeFrame(message: ArrayBuffer): Promise<Frame> {
   const headerBytes = new DataView(message).getUint32(0, true);
-  const header: FrameHeader = JSON.parse(new TextDecoder().decode(new Uint8Array(message, 4, headerBytes)));
-  const payload = 4 + headerBytes;
+  const text = new TextDecoder().decode(new Uint8Array(message, 4, headerBytes));
+  const header: PointsHeader | Omit<PictureFrame, "bitmap"> = JSON.parse(text);
+  const start = 4 + headerBytes;
+  const payload = new Uint8Array(message, start);
+  if (header.format === "jpeg") return { ...header, bitmap: await createImageBitmap(new Blob([payload])) };
 
-  const fields = new Map(
-    header.fields.map((entry) => [entry.name, decodeField(entry, message, payload, header.count)]),
-  );
-  const { count, offset } = header.escapes;
-  return {
-    ...header,
-    quantised: new Uint16Array(message, payload, 3 * header.count),
-    escapes: {
-      count,
-      words: new Uint32Array(message, payload + offset, 4 * count),
-      floats: new Float32Array(message, payload + offset, 4 * count),
-    },
-    fields,
-  };
+  const fields = new Map(header.fields.map((entry) => [entry.name, decodeField(entry, message, start, header.count)]));
+  return { ...header, payload, quantised: new Uint16Array(message, start, 3 * header.count), fields };
 }

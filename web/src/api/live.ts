@@ -9,23 +9,24 @@ export type Link = "connecting" | "live" | "reconnecting" | "missing" | "ended";
 
 export interface LiveListener {
   link(link: Link): void;
-  /** Called before the first session and frame, and again if the name comes to stand for another model. */
+  /** Called before the first session and frame, and again after new source, or if the name comes to stand for another model. */
   model(model: Model): void;
   session(session: Session): void;
+  /** What to stream. It is asked after `model` and `session`. */
+  options(): StreamOptions;
   frame(frame: Frame, acknowledge: () => void): void;
 }
 
-export const DEFAULT_MAX_POINTS = 2 ** 20;
+const SOURCE_CHANGED = 1012;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
 
 /** Follows the session of one name until the signal aborts, across lost connections and restarts of the daemon. */
 export class LiveSession {
-  private maxPoints = DEFAULT_MAX_POINTS;
-  private fieldBits: StreamOptions["fieldBits"] = 8;
   private attempt = new AbortController();
   private link: Link = "connecting";
   private modelText = "";
+  private streaming: { sourceHash: string; optionsText: string } | null = null;
   private updates = 0;
   private retryMs = FIRST_RETRY_MS;
 
@@ -39,23 +40,16 @@ export class LiveSession {
     void repeat(1000, signal, () => this.poll());
   }
 
-  limitPoints(maxPoints: number): void {
-    if (maxPoints === this.maxPoints) return;
-    this.maxPoints = maxPoints;
-    this.attempt.abort();
-  }
-
-  /** Lasts as long as the model, so that a field on the edge doesn't restart the stream again and again. */
-  fetchExactFields(): void {
-    if (this.fieldBits === 32) return;
-    this.fieldBits = 32;
-    this.attempt.abort();
+  /** Starts the stream anew if the listener has come to want other options. */
+  reconsider(): void {
+    if (this.streaming && this.streaming.optionsText !== JSON.stringify(this.listener.options())) this.attempt.abort();
   }
 
   /** Takes the session from a REST answer, which on a slow link comes well before the stream's event. */
   accept(session: Session): void {
     this.updates++;
-    if (!this.signal.aborted) this.listener.session(session);
+    if (this.streaming && this.streaming.sourceHash !== session.source_hash) this.attempt.abort();
+    else if (!this.signal.aborted) this.listener.session(session);
   }
 
   private setLink(link: Link): void {
@@ -67,6 +61,7 @@ export class LiveSession {
   private async follow(): Promise<void> {
     while (!this.signal.aborted) {
       this.attempt = new AbortController();
+      this.streaming = null;
       const { signal } = this.attempt;
       try {
         await this.connect(signal);
@@ -89,23 +84,21 @@ export class LiveSession {
     }
     const model = await rest.model(this.name);
     if (signal.aborted) return;
-    if (JSON.stringify(model) !== this.modelText) {
-      this.fieldBits = 8;
-      this.listener.model(model);
-    }
+    if (JSON.stringify(model) !== this.modelText) this.listener.model(model);
     this.modelText = JSON.stringify(model);
     this.accept(session);
     if (signal.aborted) return;
 
-    const color = model.header.view?.color;
     const onSession = (update: Session) => {
       this.retryMs = FIRST_RETRY_MS;
       this.setLink("live");
       this.accept(update);
     };
-    const options = { maxPoints: this.maxPoints, fields: color ? [color] : [], fieldBits: this.fieldBits };
+    const options = this.listener.options();
+    this.streaming = { sourceHash: session.source_hash, optionsText: JSON.stringify(options) };
     const onFrame = this.listener.frame.bind(this.listener);
-    await stream(this.name, options, { frame: onFrame, session: onSession }, signal);
+    const code = await stream(this.name, options, { frame: onFrame, session: onSession }, signal);
+    if (code === SOURCE_CHANGED) this.attempt.abort();
     if (!signal.aborted) this.setLink("reconnecting");
   }
 

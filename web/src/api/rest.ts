@@ -1,5 +1,5 @@
 import { currentToken } from "./token";
-import type { Model, Session, Settings, Stats } from "./types";
+import type { Model, Session, Settings, Size, Stats } from "./types";
 
 /** A refusal by the daemon, or with the code `unreachable`, no answer from it. */
 export class ApiError extends Error {
@@ -48,9 +48,11 @@ async function request<T>(method: string, path: string, body?: object): Promise<
 export const sessionPath = (name: string) => `v1/sessions/${encodeURIComponent(name)}`;
 
 export const rest = {
+  mayChange: async () => (await request<{ access: string }>("GET", "v1/access")).access === "full",
   models: async () => (await request<{ models: Model[] }>("GET", "v1/models")).models,
   sessions: async () => (await request<{ sessions: Session[] }>("GET", "v1/sessions")).sessions,
-  create: (wish: { name: string; model: string; count?: number }) => request<Session>("POST", "v1/sessions", wish),
+  create: (wish: { name: string; model: string; count?: number; size?: Size }) =>
+    request<Session>("POST", "v1/sessions", wish),
   session: (name: string) => request<Session>("GET", sessionPath(name)),
   change: (name: string, change: Partial<Settings>) => request<Session>("PATCH", sessionPath(name), change),
   remove: (name: string) => request<void>("DELETE", sessionPath(name)),

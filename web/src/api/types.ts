@@ -1,4 +1,4 @@
-// The parts of docs/api.md and docs/models.md that the viewer reads.
+// The parts of docs/api.md and of the model header that the viewer reads.
 
 export type Vec3 = [number, number, number];
 export type ParamValue = number | boolean | ParamValue[];
@@ -18,26 +18,55 @@ export interface ParamSpec {
   description?: string | null;
 }
 
+export type Size = [number, number];
+export type MeshName = "fish" | "cube" | "sphere" | "cone";
+
 export interface View {
+  draw: "points" | "spheres" | "mesh" | "strands" | "image";
+  mesh?: MeshName;
+  image?: string;
+  texels?: boolean;
   color?: string | null;
   colormap?: string;
   range?: [number, number] | null;
   blend?: "solid" | "additive";
   size?: number | null;
+  floor?: number | null;
   orbit?: number;
+}
+
+export interface ImageSpec {
+  size?: number[] | null;
+  channels?: number;
+  filter?: string;
 }
 
 export interface Header {
   description?: string | null;
-  count: number;
+  count?: number;
+  size?: Size;
+  fields?: Record<string, string>;
+  images?: Record<string, ImageSpec>;
+  strands?: { length: number };
+  population?: object;
   params?: Record<string, ParamSpec>;
   measures?: Record<string, unknown>;
-  view?: View;
+  view: View;
 }
+
+export interface Hooks {
+  code: string;
+  functions: ("vertex" | "shade" | "prop")[];
+  fields: string[];
+}
+
+export type InputName = "pointer" | "keys" | "camera";
 
 export interface Model {
   name: string;
   header: Header;
+  hooks: Hooks | null;
+  inputs: InputName[];
 }
 
 export interface Problem {
@@ -45,19 +74,30 @@ export interface Problem {
   message: string;
 }
 
+export interface Pointer {
+  x: number;
+  y: number;
+  down: boolean;
+}
+
 export interface Settings {
   paused: boolean;
   rate: Rate;
   dt: number;
   params: Record<string, ParamValue>;
+  camera: Camera | null;
+  pointer: Pointer;
+  keys: number[];
 }
 
 export interface Session extends Settings {
   name: string;
   model: string;
+  source_hash: string;
   count: number;
+  alive: number;
+  size: Size | null;
   device: { name: string; kind: "gpu" | "cpu" };
-  camera: Camera | null;
   status: "running" | "paused" | "failed";
   step: number;
   error: Problem | null;

@@ -1,11 +1,13 @@
 // What a view's colours need from the field that they show.
+import { Color } from "three";
+import colormaps from "../../../kernels/lib/colormaps.glsl";
 import type { Field } from "../api/frame";
 import type { View } from "../api/types";
 import { surveyMagnitudes, surveyRange } from "./survey";
 
 type Range = [number, number];
 
-export type ColorMode = "PLAIN" | "DIRECTION" | "RGB" | "RAMP";
+type ColorMode = "PLAIN" | "DIRECTION" | "RGB" | "RAMP";
 
 export interface Coloring {
   /** The values at the ends of a ramp. */
@@ -23,6 +25,12 @@ export function colorMode({ color, colormap }: View): ColorMode {
   if (!color) return "PLAIN";
   if (colormap === "direction") return "DIRECTION";
   return colormap === "rgb" ? "RGB" : "RAMP";
+}
+
+/** A ramp's stops in linear light, from the library that models include. */
+export function rampColors({ colormap }: View): Color[] {
+  const stops = (name = "") => new RegExp(`shoal_${name}\\[8\\] = int\\[8\\]\\((.*)\\)`).exec(colormaps)?.[1];
+  return `${stops(colormap) ?? stops("viridis")}`.split(",").map((hex) => new Color(Number(hex)));
 }
 
 /** Whether rounding or clamping moves any component by more than the tolerance. Changes beyond `shown` don't count. */

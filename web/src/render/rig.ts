@@ -1,9 +1,11 @@
-import { MathUtils, PerspectiveCamera, Vector3 } from "three";
+import { MathUtils, MOUSE, PerspectiveCamera, TOUCH, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Camera } from "../api/types";
 import type { Extent } from "./survey";
 
 const DEFAULT_FOV = 40;
+/** What a model reads in a session that has no camera. */
+const UNSET_CAMERA: Camera = { eye: [0, 0, 10], target: [0, 0, 0], fov: 45 };
 const FIT_MARGIN = 1.3;
 
 /** The viewer's own camera. It starts from the session's, or else keeps the particles framed until it is moved. */
@@ -14,12 +16,16 @@ export class CameraRig {
   private following: "no" | "jump" | "ease" = "jump";
   private held = false;
   private freeAspect = 1;
+  private onSteer: ((camera: Camera) => void) | null = null;
 
   constructor(canvas: HTMLCanvasElement, onMove: () => void) {
     this.camera.position.set(0.45, 0.4, 1);
     this.controls = new OrbitControls(this.camera, canvas);
-    this.controls.enableDamping = true;
-    this.controls.addEventListener("change", onMove);
+    this.controls.addEventListener("change", () => {
+      onMove();
+      const { position } = this.camera;
+      if (this.held) this.onSteer?.({ eye: position.toArray(), target: this.controls.target.toArray(), fov: this.fov });
+    });
     this.controls.addEventListener("start", () => {
       this.following = "no";
       this.held = true;
@@ -29,7 +35,28 @@ export class CameraRig {
     });
   }
 
-  place(camera: Camera | null): void {
+  get focus(): number {
+    return this.controls.getDistance();
+  }
+
+  /**
+   * `onSteer` gets each move that the user makes. With `sparePrimary`, the left button and a single finger are left to
+   * the model, and the right button and two fingers orbit.
+   */
+  configure(enabled: boolean, sparePrimary: boolean, onSteer: ((camera: Camera) => void) | null): void {
+    const { controls } = this;
+    this.onSteer = onSteer;
+    controls.enabled = enabled;
+    // Gliding on would be a move that nobody reports.
+    controls.enableDamping = !onSteer;
+    controls.mouseButtons.LEFT = sparePrimary ? null : MOUSE.ROTATE;
+    controls.mouseButtons.RIGHT = sparePrimary ? MOUSE.ROTATE : MOUSE.PAN;
+    controls.touches.ONE = sparePrimary ? null : TOUCH.ROTATE;
+    controls.touches.TWO = sparePrimary ? TOUCH.DOLLY_ROTATE : TOUCH.DOLLY_PAN;
+  }
+
+  place(given: Camera | null): void {
+    const camera = given ?? (this.onSteer && UNSET_CAMERA);
     this.following = camera ? "no" : "jump";
     this.fov = camera?.fov ?? DEFAULT_FOV;
     if (camera) {
@@ -51,8 +78,8 @@ export class CameraRig {
   }
 
   /** Moves the camera on by some seconds, and returns whether it is still closing in on the particles. */
-  advance(seconds: number, extent: Extent, degreesPerSecond: number): boolean {
-    const closing = this.following !== "no" && this.follow(extent, seconds);
+  advance(seconds: number, extent: Extent | null, degreesPerSecond: number): boolean {
+    const closing = this.following !== "no" && extent !== null && this.follow(extent, seconds);
     this.controls.autoRotate = degreesPerSecond !== 0 && !this.held;
     // OrbitControls counts in turns a minute.
     this.controls.autoRotateSpeed = degreesPerSecond / 6;

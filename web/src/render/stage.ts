@@ -1,6 +1,7 @@
-import { type PerspectiveCamera, WebGLRenderer } from "three";
+import { WebGLRenderer } from "three";
 import type { Frame } from "../api/frame";
-import type { Camera } from "../api/types";
+import type { StreamOptions } from "../api/stream";
+import type { Session } from "../api/types";
 import { CameraRig } from "./rig";
 import type { Extent } from "./survey";
 
@@ -11,10 +12,25 @@ export interface Look {
   orbit: number;
 }
 
+/** A part of the canvas, in CSS pixels from its upper left. */
+export interface Area {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
 /** One way to draw a session's frames. */
 export interface Drawing {
-  load(frame: Frame): Extent;
-  draw(renderer: WebGLRenderer, camera: PerspectiveCamera, look: Look): void;
+  /** The stream that it needs. */
+  options(maxPoints: number): StreamOptions;
+  /** Returns whether the session has changed in a way that shows. */
+  follow(session: Session): boolean;
+  /** Returns where the particles are, if there are any. */
+  load(frame: Frame): Extent | null;
+  /** Where the picture lies, given the part of the canvas that is not under the controls. */
+  area(free: Area): Area;
+  draw(renderer: WebGLRenderer, rig: CameraRig, look: Look, free: Area): void;
   dispose(): void;
 }
 
@@ -37,10 +53,12 @@ function createRenderer(canvas: HTMLCanvasElement): WebGLRenderer {
 export class Stage {
   private readonly look: Look = { size: 1, brightness: 1, orbit: 0 };
   private readonly renderer: WebGLRenderer;
-  private readonly rig: CameraRig;
+  readonly rig: CameraRig;
   private readonly resizes = new ResizeObserver(() => this.resize());
   private drawing: Drawing | null = null;
   private extent: Extent | null = null;
+  private loaded = false;
+  private free: Area = { x: 0, y: 0, width: 1, height: 1 };
   private waiting: { frame: Frame; onTaken: () => void } | null = null;
   private stale = true;
   private lastMs = 0;
@@ -50,9 +68,7 @@ export class Stage {
     private readonly canvas: HTMLCanvasElement,
     private readonly panel: Element,
   ) {
-    const invalidate = () => {
-      this.stale = true;
-    };
+    const invalidate = () => this.invalidate();
     this.renderer = createRenderer(canvas);
     this.rig = new CameraRig(canvas, invalidate);
     canvas.addEventListener("webglcontextrestored", invalidate);
@@ -65,6 +81,7 @@ export class Stage {
     this.drawing?.dispose();
     this.drawing = drawing;
     this.extent = null;
+    this.loaded = false;
     this.waiting = null;
   }
 
@@ -78,13 +95,12 @@ export class Stage {
     this.stale = true;
   }
 
-  setCamera(camera: Camera | null): void {
-    this.rig.place(camera);
+  invalidate(): void {
     this.stale = true;
   }
 
-  fit(): void {
-    this.rig.fit();
+  pictureArea(): Area {
+    return this.drawing?.area(this.free) ?? this.free;
   }
 
   dispose(): void {
@@ -103,7 +119,8 @@ export class Stage {
     this.renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
     // A panel that is hidden, or spans a phone's width, starts near the left edge.
     const { left } = this.panel.getBoundingClientRect();
-    this.rig.setViewport(width, height, left > width / 3 ? width - left : 0);
+    this.free = { x: 0, y: 0, width: left > width / 3 ? left : width, height };
+    this.rig.setViewport(width, height, width - this.free.width);
     // Resizing clears the canvas, and the next tick would come after that blank has been shown.
     this.draw();
   }
@@ -115,16 +132,17 @@ export class Stage {
       this.extent = this.drawing.load(this.waiting.frame);
       this.waiting.onTaken();
       this.waiting = null;
+      this.loaded = true;
       this.stale = true;
     }
-    if (!this.extent) return;
+    if (!this.loaded) return;
     const closing = this.rig.advance(seconds, this.extent, this.look.orbit);
     if (closing || this.stale || this.look.orbit !== 0) this.draw();
   }
 
   private draw(): void {
-    if (!this.extent) return;
+    if (!this.loaded) return;
     this.stale = false;
-    this.drawing?.draw(this.renderer, this.rig.camera, this.look);
+    this.drawing?.draw(this.renderer, this.rig, this.look, this.free);
   }
 }

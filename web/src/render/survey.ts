@@ -1,6 +1,6 @@
 // Estimates where a frame's points lie and what values they have, from a sample, so that outliers don't count.
 import { Vector3 } from "three";
-import { ESCAPED, type Field, type Frame } from "../api/frame";
+import { ESCAPED, type Field, type PointFrame } from "../api/frame";
 
 export interface Extent {
   centre: Vector3;
@@ -10,7 +10,7 @@ export interface Extent {
 const SAMPLES = 2048;
 
 /** At most `limit` indices below `count`. They are jittered, as an even stride would alias on a lattice. */
-export function sampleIndices(count: number, limit: number): Uint32Array {
+function sampleIndices(count: number, limit: number): Uint32Array {
   const indices = new Uint32Array(Math.min(count, limit));
   const stride = count / indices.length;
   for (let i = 0; i < indices.length; i++) indices[i] = (i + ((i * 0.6180339887) % 1)) * stride;
@@ -23,7 +23,7 @@ function quantiles(values: ArrayLike<number>): (share: number) => number {
 }
 
 /** A ball around that share of the points, less any that lie far from the rest. */
-export function surveyExtent({ count, quantised, origin, scale }: Frame, share: number): Extent {
+export function surveyExtent({ count, quantised, origin, scale }: PointFrame, share: number): Extent {
   const inBox = sampleIndices(count, SAMPLES).filter((i) => quantised[3 * i] !== ESCAPED);
   const centre = new Vector3();
   const squares = new Float64Array(inBox.length);

@@ -29,6 +29,10 @@ export function setNote(element: HTMLElement, text: string): void {
   element.hidden = text === "";
 }
 
+export function isWithin({ target }: Event, selector: string): boolean {
+  return target instanceof Element && target.closest(selector) !== null;
+}
+
 export function brand(): HTMLElement {
   return el("h1", { class: "brand" }, el("img", { src: "favicon.svg", alt: "" }), "Shoal");
 }

@@ -19,8 +19,10 @@ export function setting(value: number): string {
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
 }
 
-export function particles(count: number): string {
-  return `${whole(count)} ${count === 1 ? "particle" : "particles"}`;
+/** How large a session is: its particles, or else its pixels. */
+export function measurements({ count, alive, size }: Session): string {
+  if (count === 0) return size ? size.join(" × ") : "";
+  return `${alive < count ? `${whole(alive)} of ` : ""}${whole(count)} ${count === 1 ? "particle" : "particles"}`;
 }
 
 export function deviceName({ device }: Session): string {

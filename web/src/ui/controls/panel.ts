@@ -1,37 +1,34 @@
 import { Pane } from "tweakpane";
-import { DEFAULT_MAX_POINTS } from "../../api/live";
 import type { Header, Settings } from "../../api/types";
 import type { Look } from "../../render/stage";
 import { whole } from "../format";
 import { addInput, addNumber, addParam } from "./inputs";
 import { sliderPlugin } from "./slider";
-import { Writer } from "./writer";
+import type { Writer } from "./writer";
 
 export interface PanelActions {
-  /** Resolves once the daemon has answered, also if it refused. */
-  change(change: Partial<Settings>): Promise<void>;
   refuse(error: Error): void;
   look(change: Partial<Look>): void;
   limitPoints(maxPoints: number): void;
 }
 
+export const DEFAULT_MAX_POINTS = 2 ** 20;
 const POINT_LIMITS = [2 ** 14, 2 ** 16, 2 ** 18, 2 ** 20, 2 ** 22];
 
 /** The controls for one model. They show the daemon's values, except where an edit is still on its way. */
 export class Panel {
   private readonly pane: Pane;
-  private readonly writer: Writer;
   private readonly followers: ((settings: Settings) => void)[] = [];
   private known: Settings | null = null;
 
   constructor(
     container: HTMLElement,
     header: Header,
+    private readonly writer: Writer,
     private readonly actions: PanelActions,
   ) {
     this.pane = new Pane({ container });
     this.pane.registerPlugin({ id: "shoal", plugin: sliderPlugin });
-    this.writer = new Writer(actions.change, () => this.refresh());
     this.addParams(header);
     this.addRun();
     this.addView(header);
@@ -47,7 +44,7 @@ export class Panel {
     this.pane.dispose();
   }
 
-  private refresh(): void {
+  refresh(): void {
     if (!this.known) return;
     const settings = this.writer.expected(this.known);
     for (const follow of this.followers) follow(settings);
@@ -90,13 +87,16 @@ export class Panel {
 
   private addView({ view }: Header): void {
     const { look, limitPoints } = this.actions;
-    const folder = this.pane.addFolder({ title: "View", expanded: false });
-    const factor = { min: 0.1, max: 8, usual: 1 };
     // A viewer who has asked for less motion gets a still camera.
-    const orbit = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : (view?.orbit ?? 0);
+    const still = view.draw === "image" || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const orbit = still ? 0 : (view.orbit ?? 0);
     look({ size: 1, brightness: 1, orbit });
     limitPoints(DEFAULT_MAX_POINTS);
-    addNumber(folder, "point size", 1, factor, (size) => look({ size }));
+    if (view.draw === "image") return;
+
+    const folder = this.pane.addFolder({ title: "View", expanded: false });
+    const factor = { min: 0.1, max: 8, usual: 1 };
+    addNumber(folder, "particle size", 1, factor, (size) => look({ size }));
     addNumber(folder, "brightness", 1, factor, (brightness) => look({ brightness }));
     addNumber(folder, "orbit", orbit, { min: -30, max: 30, usual: 0, integer: true }, (value) =>
       look({ orbit: value }),

@@ -2,13 +2,19 @@ import type { Settings } from "../../api/types";
 
 type Change = Partial<Settings>;
 
+function merge<T extends Change>(earlier: T, later: Change): T {
+  const params = later.params && { params: { ...earlier.params, ...later.params } };
+  return { ...earlier, ...later, ...params };
+}
+
 /**
- * Sends edits one request at a time and merges those made meanwhile. A dragged slider thus can't flood the daemon, and
+ * Sends changes one request at a time and merges those made meanwhile. A dragged slider thus can't flood the daemon, and
  * its last value can't be overtaken by an earlier one.
  */
 export class Writer {
-  private queued: Change | null = null;
-  private sending: Change | null = null;
+  /** The first is on its way. */
+  private readonly queue: Change[] = [];
+  private lastIsOpen = false;
 
   /** `send` must not reject. */
   constructor(
@@ -17,24 +23,25 @@ export class Writer {
   ) {}
 
   write(change: Change): void {
-    const params = change.params && { params: { ...this.queued?.params, ...change.params } };
-    this.queued = { ...this.queued, ...change, ...params };
-    if (!this.sending) void this.drain();
+    const open = this.lastIsOpen && this.queue.length > 1 ? this.queue.pop() : undefined;
+    this.queue.push(merge(open ?? {}, change));
+    this.lastIsOpen = true;
+    if (this.queue.length === 1) void this.drain();
   }
 
-  /** The settings as they will be once every edit has been accepted. */
+  /** For a press or a release, which the daemon must see: no later change replaces it. */
+  writeEvent(change: Change): void {
+    this.write(change);
+    this.lastIsOpen = false;
+  }
+
+  /** The settings as they will be once every change has been accepted. */
   expected(known: Settings): Settings {
-    const { sending, queued } = this;
-    return { ...known, ...sending, ...queued, params: { ...known.params, ...sending?.params, ...queued?.params } };
+    return this.queue.reduce<Settings>(merge, known);
   }
 
   private async drain(): Promise<void> {
-    while (this.queued) {
-      this.sending = this.queued;
-      this.queued = null;
-      await this.send(this.sending);
-    }
-    this.sending = null;
+    for (; this.queue[0]; this.queue.shift()) await this.send(this.queue[0]);
     this.onIdle();
   }
 }

@@ -10,11 +10,32 @@ function modelCard({ name, header }: Model, chosen: boolean): HTMLElement {
   return el("label", { class: "model" }, radio, el("strong", {}, name), el("span", {}, header.description ?? ""));
 }
 
+class NumberBox {
+  private readonly input = el("input", { type: "number", min: "1" });
+  readonly element: HTMLElement;
+
+  constructor(label: string) {
+    this.element = el("label", {}, label, this.input);
+  }
+
+  get value(): number {
+    return Number(this.input.value || this.input.placeholder);
+  }
+
+  /** Without a default, the model has no such setting. */
+  offer(usual: number | undefined): void {
+    this.element.hidden = this.input.disabled = usual === undefined;
+    this.input.placeholder = String(usual);
+  }
+}
+
 /** Starts a session from a model. A box left empty takes the default that it shows. */
 export class CreateForm {
   private readonly cards = el("div", { class: "models", role: "radiogroup", "aria-label": "Model" });
   private readonly name = el("input", { autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
-  private readonly count = el("input", { type: "number", min: "1" });
+  private readonly count = new NumberBox("Particles");
+  private readonly width = new NumberBox("Width");
+  private readonly height = new NumberBox("Height");
   private readonly start = el("button", { class: "primary" }, "Start");
   private readonly problem = el("p", { class: "problem", role: "alert", hidden: "" });
   private models: Model[] = [];
@@ -28,7 +49,9 @@ export class CreateForm {
       "div",
       { class: "wish" },
       el("label", {}, "Name", this.name),
-      el("label", {}, "Particles", this.count),
+      this.count.element,
+      this.width.element,
+      this.height.element,
       this.start,
     ),
     this.problem,
@@ -65,7 +88,10 @@ export class CreateForm {
     // Names have at most 64 characters.
     for (let n = 2; this.taken.has(name); n++) name = `${model.name.slice(0, 60)}-${n}`;
     this.name.placeholder = name;
-    this.count.placeholder = String(model.header.count);
+    const { count, size } = model.header;
+    this.count.offer(count);
+    this.width.offer(size?.[0]);
+    this.height.offer(size?.[1]);
   }
 
   private async submit(): Promise<void> {
@@ -77,7 +103,8 @@ export class CreateForm {
       const session = await rest.create({
         name: this.name.value.trim() || this.name.placeholder,
         model: model.name,
-        count: this.count.value === "" ? undefined : this.count.valueAsNumber,
+        count: model.header.count && this.count.value,
+        size: model.header.size && [this.width.value, this.height.value],
       });
       if (this.element.isConnected) location.hash = hashFor(session.name);
     } catch (error) {

@@ -1,7 +1,7 @@
 import type { Session } from "../../api/types";
 import { hashFor } from "../../route";
 import { button, el, setNote, setText } from "../dom";
-import { deviceName, particles, whole } from "../format";
+import { deviceName, measurements, whole } from "../format";
 import { icon } from "../icons";
 
 function sessionRow(name: string, onRemove: () => void) {
@@ -22,7 +22,7 @@ function sessionRow(name: string, onRemove: () => void) {
     status.dataset.status = session.status;
     setText(status, session.status);
     setText(model, session.model);
-    setText(count, particles(session.count));
+    setText(count, measurements(session));
     setText(step, `step ${whole(session.step)}`);
     setText(device, deviceName(session));
     setNote(error, session.error?.message ?? "");

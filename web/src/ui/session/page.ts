@@ -1,14 +1,18 @@
 import type { Frame } from "../../api/frame";
 import { type Link, type LiveListener, LiveSession } from "../../api/live";
 import { hasCode, rest } from "../../api/rest";
+import type { StreamOptions } from "../../api/stream";
 import type { Model, Session } from "../../api/types";
-import { PointsDrawing } from "../../render/points";
-import { Stage } from "../../render/stage";
-import { Panel } from "../controls/panel";
-import { button, el } from "../dom";
+import { ImageDrawing } from "../../render/image";
+import { ParticleDrawing } from "../../render/particles";
+import { type Drawing, Stage } from "../../render/stage";
+import { DEFAULT_MAX_POINTS, Panel } from "../controls/panel";
+import { Writer } from "../controls/writer";
+import { button, el, setText } from "../dom";
 import { explain } from "../format";
 import { icon } from "../icons";
 import { Toast } from "../toast";
+import { Input } from "./input";
 import { Measures } from "./measures";
 import { Notice } from "./notice";
 import { Summary } from "./summary";
@@ -20,12 +24,33 @@ class SessionPage implements LiveListener {
   private readonly drawer = el("aside", { class: "drawer", "aria-label": "Controls" });
   private readonly notice = new Notice();
   private readonly toast = new Toast();
-  private readonly messages = el("div", { class: "messages" }, this.notice.element, this.toast.element);
+  private readonly hookError = el("code");
+  private readonly hookNotice = el(
+    "div",
+    { class: "notice", role: "status", hidden: "" },
+    el("strong", {}, "This browser can't compile the draw hooks"),
+    this.hookError,
+    el("span", { class: "advice" }, "They must be GLSL ES 3.00. The particles are drawn without them."),
+  );
+  private readonly messages = el(
+    "div",
+    { class: "messages" },
+    this.notice.element,
+    this.hookNotice,
+    this.toast.element,
+  );
+  private readonly writer = new Writer(
+    (change) => this.command(rest.change(this.name, change)),
+    () => this.panel?.refresh(),
+  );
   private readonly summary: Summary;
   private readonly measures: Measures;
   private readonly transport: Transport;
   private readonly live: LiveSession;
   private stage: Stage | null = null;
+  private input: Input | null = null;
+  private drawing: Drawing | null = null;
+  private maxPoints = DEFAULT_MAX_POINTS;
   private panel: Panel | null = null;
   private state: Link = "connecting";
   private known: Session | null = null;
@@ -39,10 +64,10 @@ class SessionPage implements LiveListener {
     this.measures = new Measures(name, signal);
     this.transport = new Transport(
       {
-        pause: (paused) => this.command(rest.change(name, { paused })),
+        pause: (paused) => this.writer.write({ paused }),
         step: (steps) => this.command(rest.step(name, steps)),
         reset: () => this.command(rest.reset(name)),
-        fit: () => this.stage?.fit(),
+        fit: () => this.stage?.rig.fit(),
       },
       signal,
     );
@@ -52,6 +77,7 @@ class SessionPage implements LiveListener {
 
     try {
       this.stage = new Stage(this.canvas, this.drawer);
+      this.input = new Input(this.canvas, this.stage, this.writer, signal);
     } catch (error) {
       this.messages.prepend(el("p", { class: "notice" }, explain(error)));
     }
@@ -69,24 +95,37 @@ class SessionPage implements LiveListener {
     this.drawer.inert = link !== "live";
     this.summary.setCurrent(link === "live" || link === "ended");
     this.notice.update(link, this.known);
+    this.input?.setLink(link);
   }
 
-  model({ header }: Model): void {
+  model(model: Model): void {
     this.known = null;
-    this.stage?.setDrawing(new PointsDrawing(header.view ?? {}, () => this.live.fetchExactFields()));
-    this.measures.setModel(header);
+    this.hookNotice.hidden = true;
+    this.summary.showPointsForMeshes(null);
+    this.drawing = this.drawingFor(model);
+    this.stage?.setDrawing(this.drawing);
+    this.input?.setModel(model);
+    this.transport.setModel(model);
+    this.measures.setModel(model.header);
     this.panel?.dispose();
-    this.panel = new Panel(this.drawer, header, {
-      change: (change) => this.command(rest.change(this.name, change)),
+    this.panel = new Panel(this.drawer, model.header, this.writer, {
       refuse: this.toast.report,
       look: (change) => this.stage?.setLook(change),
-      limitPoints: (maxPoints) => this.live.limitPoints(maxPoints),
+      limitPoints: (maxPoints) => {
+        this.maxPoints = maxPoints;
+        this.live.reconsider();
+      },
     });
+  }
+
+  options(): StreamOptions {
+    return (this.drawing as Drawing).options(this.maxPoints);
   }
 
   session(session: Session): void {
     const changed = (key: keyof Session) => JSON.stringify(session[key]) !== JSON.stringify(this.known?.[key]);
-    if (changed("camera")) this.stage?.setCamera(session.camera);
+    if (this.drawing?.follow(session)) this.stage?.invalidate();
+    this.input?.follow(session);
     if (changed("params") || changed("error")) this.measures.invalidate();
     this.known = session;
     this.summary.showSession(session);
@@ -104,6 +143,18 @@ class SessionPage implements LiveListener {
     };
     if (this.stage) this.stage.show(frame, onTaken);
     else requestAnimationFrame(onTaken);
+  }
+
+  private drawingFor(model: Model): Drawing {
+    if (model.header.view.draw === "image") return new ImageDrawing(model.header);
+    return new ParticleDrawing(model, {
+      optionsChanged: () => this.live.reconsider(),
+      pointsForMeshes: (limit) => this.summary.showPointsForMeshes(limit),
+      hooksRefused: (message) => {
+        setText(this.hookError, message);
+        this.hookNotice.hidden = false;
+      },
+    });
   }
 
   private async command(answer: Promise<Session>): Promise<void> {

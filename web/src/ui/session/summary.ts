@@ -2,7 +2,7 @@ import type { Frame } from "../../api/frame";
 import type { Session } from "../../api/types";
 import { hashFor } from "../../route";
 import { el, setNote, setText } from "../dom";
-import { deviceName, particles, whole } from "../format";
+import { deviceName, measurements, whole } from "../format";
 import { icon } from "../icons";
 
 /** What the session is, and what keeps the picture from being the full story. */
@@ -11,6 +11,7 @@ export class Summary {
   private readonly about = el("p", { class: "about" });
   private readonly software = el("p", { class: "tag", hidden: "" });
   private readonly subset = el("p", { class: "tag", hidden: "" });
+  private readonly points = el("p", { class: "tag", hidden: "" });
   readonly element: HTMLElement;
 
   constructor(name: string) {
@@ -20,7 +21,7 @@ export class Summary {
       "header",
       { class: "summary" },
       back,
-      el("div", {}, title, this.about, this.software, this.subset),
+      el("div", {}, title, this.about, this.software, this.subset, this.points),
     );
   }
 
@@ -33,14 +34,16 @@ export class Summary {
     const software = session.device.kind === "cpu";
     this.status.dataset.status = session.status;
     setText(this.status, session.status);
-    setText(
-      this.about,
-      [session.model, particles(session.count), ...(software ? [] : [session.device.name])].join(" · "),
-    );
+    setText(this.about, [session.model, measurements(session), ...(software ? [] : [session.device.name])].join(" · "));
     setNote(this.software, software ? `${deviceName(session)}, no GPU` : "");
   }
 
-  showFrame({ count, total }: Frame): void {
-    setNote(this.subset, count < total ? `Drawing ${whole(count)} of ${whole(total)}` : "");
+  showFrame(frame: Frame): void {
+    const partial = frame.format === "u16" && frame.count < frame.total;
+    setNote(this.subset, partial ? `Drawing ${whole(frame.count)} of ${whole(frame.total)}` : "");
+  }
+
+  showPointsForMeshes(limit: number | null): void {
+    setNote(this.points, limit === null ? "" : `Drawn as points: meshes go up to ${whole(limit)}`);
   }
 }

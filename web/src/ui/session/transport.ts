@@ -1,6 +1,6 @@
 import type { Frame } from "../../api/frame";
-import type { Session } from "../../api/types";
-import { button, el, setText } from "../dom";
+import type { Model, Session } from "../../api/types";
+import { button, el, isWithin, setText } from "../dom";
 import { reading, whole } from "../format";
 import { type IconName, icon } from "../icons";
 
@@ -13,25 +13,20 @@ export interface TransportActions {
 
 const LONG_STEP = 100;
 
-function iconButton(
-  name: IconName,
-  label: string,
-  hint: string,
-  onClick: (event: MouseEvent) => void,
-): HTMLButtonElement {
-  return button({ class: "icon", "aria-label": label, title: label + hint }, onClick, icon(name));
+function iconButton(name: IconName, label: string, onClick: (event: MouseEvent) => void): HTMLButtonElement {
+  return button({ class: "icon", "aria-label": label, title: label }, onClick, icon(name));
 }
 
 /** The bar with pause, step, reset and fit, their keys, and the step that is on the screen. */
 export class Transport {
   private readonly toggle = button({ class: "icon primary" }, () => this.actions.pause(this.running));
-  private readonly stepButton = iconButton("step", "Step", ` (period; Shift for ${LONG_STEP})`, (event) =>
-    this.queueStep(event.shiftKey),
-  );
-  private readonly resetButton = iconButton("reset", "Reset", "", () => this.actions.reset());
+  private readonly stepButton = iconButton("step", "Step", (event) => this.queueStep(event.shiftKey));
+  private readonly resetButton = iconButton("reset", "Reset", () => this.actions.reset());
+  private readonly fitButton = iconButton("fit", "Fit", () => this.actions.fit());
   private readonly step = el("strong", {}, "step –");
   private readonly pace = el("small");
   private running = false;
+  private shortcuts = true;
   private stepping = Promise.resolve();
   readonly element = el(
     "div",
@@ -40,7 +35,7 @@ export class Transport {
     this.stepButton,
     this.resetButton,
     el("div", { class: "clock" }, this.step, this.pace),
-    iconButton("fit", "Fit", " (F)", () => this.actions.fit()),
+    this.fitButton,
   );
 
   constructor(
@@ -50,6 +45,15 @@ export class Transport {
     this.showRunning(false);
     this.setEnabled(false);
     addEventListener("keydown", (event) => this.onKey(event), { signal });
+  }
+
+  /** A model that reads the keyboard gets every key. */
+  setModel({ header, inputs }: Model): void {
+    this.shortcuts = !inputs.includes("keys");
+    this.stepButton.title = `Step${this.hint("period")}; with Shift, ${LONG_STEP}`;
+    this.fitButton.title = `Fit${this.hint("F")}`;
+    this.fitButton.hidden = header.view.draw === "image";
+    this.showRunning(this.running);
   }
 
   setEnabled(enabled: boolean): void {
@@ -65,11 +69,15 @@ export class Transport {
     setText(this.step, `step ${whole(step)}`);
   }
 
+  private hint(key: string): string {
+    return this.shortcuts ? ` (${key})` : "";
+  }
+
   private showRunning(running: boolean): void {
     this.running = running;
     const label = running ? "Pause" : "Resume";
     this.toggle.setAttribute("aria-label", label);
-    this.toggle.title = `${label} (Space)`;
+    this.toggle.title = label + this.hint("Space");
     this.toggle.replaceChildren(icon(running ? "pause" : "play"));
   }
 
@@ -79,9 +87,9 @@ export class Transport {
   }
 
   private onKey(event: KeyboardEvent): void {
-    const within = (selector: string) => event.target instanceof Element && event.target.closest(selector) !== null;
-    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || within("input, select")) return;
-    if (event.key === " " && !within("button")) this.toggle.click();
+    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    if (!this.shortcuts || modified || event.repeat || isWithin(event, "input, select")) return;
+    if (event.key === " " && !isWithin(event, "button")) this.toggle.click();
     else if (event.code === "Period") this.queueStep(event.shiftKey);
     else if (event.key.toLowerCase() === "f") this.actions.fit();
     else return;

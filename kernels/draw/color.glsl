@@ -1,0 +1,28 @@
+// The view's colour maps. A ramp's stops, in linear light, are those of lib/colormaps.glsl.
+uniform vec3 shoal_ramp[8];
+uniform vec2 shoal_range;
+
+// Once around the compass, from +x towards +z.
+const int SHOAL_COMPASS[8] = int[8](0xff5a4a, 0xff9a2e, 0xd8d83c, 0x2ed6a0, 0x10bce6, 0x2f80ff, 0x8a58ff, 0xf04aa8);
+
+vec3 shoal_compass(int point) { return vec3((ivec3(SHOAL_COMPASS[point & 7]) >> ivec3(16, 8, 0)) & 255) / 255.0; }
+
+// The display colour for a value of the view's field, whose missing components are zero.
+vec3 shoal_color(vec4 value) {
+#if defined(SHOAL_COLOR_RGB)
+    return clamp(value.rgb, 0.0, 1.0);
+#elif defined(SHOAL_COLOR_DIRECTION)
+    // The hue is the compass heading. Climbing turns it gold, and diving a deep blue.
+    vec3 d = shoal_unit(value.xyz);
+    float at = mod(atan(d.z, d.x + 1e-9) * (8.0 / 6.2831853), 8.0);
+    float climb = 1.0 - sqrt(max(1.0 - d.y * d.y, 0.0));
+    vec3 hue = mix(shoal_compass(int(at)), shoal_compass(int(at) + 1), fract(at));
+    return mix(hue, d.y > 0.0 ? vec3(1.0, 0.82, 0.4) : vec3(0.18, 0.33, 0.87), climb);
+#elif defined(SHOAL_COLOR_RAMP)
+    float magnitude = SHOAL_COLOR_COMPONENTS == 1 ? value.x : length(value);
+    float at = 6.9999 * clamp((magnitude - shoal_range.x) / (shoal_range.y - shoal_range.x), 0.0, 1.0);
+    return shoal_display(mix(shoal_ramp[int(at)], shoal_ramp[int(at) + 1], fract(at)));
+#else
+    return shoal_display(shoal_ramp[4]);
+#endif
+}

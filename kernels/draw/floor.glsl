@@ -1,0 +1,27 @@
+// An endless floor, in a pool of light where the camera looks. It can't be seen from below.
+uniform float shoal_floor; // Its height less the eye's.
+
+// How much of this pixel the lines of a grid cover. They fade before they crowd.
+float shoal_lines(vec2 cells) {
+    vec2 per_pixel = fwidth(cells), pixels = abs(fract(cells + 0.5) - 0.5) / per_pixel;
+    vec2 cover = (1.0 - smoothstep(0.0, shoal_view.samples, pixels)) * (1.0 - smoothstep(0.0, 0.1, per_pixel));
+    return max(cover.x, cover.y);
+}
+
+void main() {
+    vec3 ray = shoal_view.camera * vec3((2.0 * shoal_at - 1.0 - shoal_view.lens.zw) / shoal_view.lens.xy, -1.0);
+    vec3 place = ray * shoal_floor / min(ray.y, -1e-6);
+    // The grid's spacing is a power of ten, so that it gives the scale.
+    float stage = shoal_view.focus, decade = log2(0.3 * stage) / log2(10.0);
+    vec2 cells = (shoal_view.eye.xz + place.xz) / pow(10.0, floor(decade));
+    float lines = max(shoal_lines(cells) * (1.0 - fract(decade)), shoal_lines(cells / 10.0));
+    if (ray.y >= 0.0 || shoal_floor >= 0.0) discard;
+
+    float away = length(place.xz / stage + shoal_view.camera[2].xz) / 0.55;
+    float pool = 1.0 / ((1.0 + away * away) * (1.0 + away * away));
+    vec3 sun = SHOAL_SUN * shoal_view.light[2].y * shoal_light_at(place, vec3(0.0), 3.5, 0.0);
+    vec3 light = vec3(0.03, 0.039, 0.062) * (1.0 + 0.5 * lines) * pool * (SHOAL_SKY + sun);
+    shoal_result = vec4(shoal_toned(light), shoal_nearness(place));
+    // Pushed back a little, so that what lies flat on it shows.
+    gl_FragDepth = shoal_window_depth(1.001 * place);
+}

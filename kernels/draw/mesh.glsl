@@ -1,0 +1,34 @@
+// A mesh for each particle. It follows one of the mesh_*.glsl files, which defines
+//     Vertex shoal_mesh(int grid, vec2 at)
+// and starts with a JSON header: `grids` lists each grid's cells along x and y, `curved` says that finer grids look
+// better, and `girth` is the diameter of a point that stands in for the mesh.
+SHOAL_VARYING vec3 shoal_place, shoal_normal, shoal_tint;
+SHOAL_VARYING vec2 shoal_uv;
+
+#ifdef SHOAL_VERTEX_STAGE
+void main() {
+    gl_Position = SHOAL_HIDDEN;
+    if (shoal_copy() >= shoal_view.count) return;
+    Vertex v = shoal_mesh(int(shoal_knot.z), shoal_knot.xy);
+    ShoalCorner c = shoal_corner(shoal_copy(), v.offset, v.normal, v.uv);
+    shoal_place = c.place;
+    shoal_normal = shoal_unit(c.normal);
+    shoal_tint = c.color;
+    shoal_uv = c.uv;
+    gl_Position = shoal_project(c.place);
+}
+#else
+out vec4 shoal_result;
+
+void main() {
+#ifdef SHOAL_CASTING
+    shoal_result = vec4(0.0);
+#else
+    // Fins have two sides, and a hook may mirror the mesh, so the winding doesn't tell which side this is.
+    vec3 face = cross(shoal_unit(dFdx(shoal_place)), shoal_unit(dFdy(shoal_place)));
+    vec3 normal = shoal_unit(dot(shoal_normal, face) < 0.0 ? -shoal_normal : shoal_normal);
+    Surface s = shoal_surface(shoal_place, normal, shoal_tint, shoal_uv, shoal_light_at(shoal_place, normal, 2.0, 0.0));
+    shoal_result = shoal_pixel(s, shoal_place, shoal_satin(s, 1.0));
+#endif
+}
+#endif

@@ -1,0 +1,36 @@
+// Reads a `u16` frame of proto/stream.md, whose payload lies in a texture.
+uniform highp usampler2D shoal_payload;
+uniform vec3 shoal_origin, shoal_scale;
+uniform uint shoal_escapes;
+
+// A field's first byte, and what turns a u8 level into its value.
+struct ShoalField { uint offset; vec4 origin, scale; };
+
+uint shoal_word(uint byte) { return texelFetch(shoal_payload, ivec2(byte >> 4 & 2047u, byte >> 15), 0)[byte >> 2 & 3u]; }
+
+// The eight bytes from this one on. Only the first five are sure to be there, or six from an even one.
+uvec2 shoal_bytes(uint byte) {
+    uint low = shoal_word(byte), high = shoal_word(byte + 4u), shift = 8u * (byte & 3u);
+    return uvec2(low >> shift | high << 1 << (31u - shift), high >> shift);
+}
+
+uvec4 shoal_words(uint offset, uint index, uint components) {
+    uvec4 words = uvec4(0u);
+    for (uint c = 0u; c < components; c++) words[c] = shoal_word(offset + 4u * (index * components + c));
+    return words;
+}
+
+vec4 shoal_f32(ShoalField f, uint index, uint components) { return uintBitsToFloat(shoal_words(f.offset, index, components)); }
+ivec4 shoal_i32(ShoalField f, uint index, uint components) { return ivec4(shoal_words(f.offset, index, components)); }
+uvec4 shoal_u32(ShoalField f, uint index, uint components) { return shoal_words(f.offset, index, components); }
+
+vec4 shoal_u8(ShoalField f, uint index, uint components) {
+    return f.origin + f.scale * vec4(uvec4(shoal_bytes(f.offset + index * components).x) >> uvec4(0u, 8u, 16u, 24u) & 255u);
+}
+
+vec3 shoal_position(uint index) {
+    uvec3 level = shoal_bytes(6u * index).xxy >> uvec3(0u, 16u, 0u) & 65535u;
+    if (level.x != 65535u) return shoal_origin + shoal_scale * vec3(level);
+    // payload.ts has put the number of its record in an escaped point's y and z.
+    return uintBitsToFloat(shoal_words(shoal_escapes, level.y | level.z << 16, 4u).yzw);
+}
