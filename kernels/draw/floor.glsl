@@ -12,12 +12,12 @@ void main() {
     vec3 ray = shoal_view.camera * vec3((2.0 * shoal_at - 1.0 - shoal_view.lens.zw) / shoal_view.lens.xy, -1.0);
     vec3 place = ray * shoal_floor / min(ray.y, -1e-6);
     // The grid's spacing is a power of ten, so that it gives the scale.
-    float stage = shoal_view.focus, decade = log2(0.3 * stage) / log2(10.0);
+    float span = shoal_view.focus / shoal_view.lens.y, decade = log2(0.8 * span) / log2(10.0);
     vec2 cells = (shoal_view.eye.xz + place.xz) / pow(10.0, floor(decade));
     float lines = max(shoal_lines(cells) * (1.0 - fract(decade)), shoal_lines(cells / 10.0));
     if (ray.y >= 0.0 || shoal_floor >= 0.0) discard;
 
-    float away = length(place.xz / stage + shoal_view.camera[2].xz) / 0.55;
+    float away = length(place.xz + shoal_view.focus * shoal_view.camera[2].xz) / (1.5 * span);
     float pool = 1.0 / ((1.0 + away * away) * (1.0 + away * away));
     vec3 sun = SHOAL_SUN * shoal_view.light[2].y * shoal_light_at(place, vec3(0.0), 3.5, 0.0);
     vec3 light = vec3(0.03, 0.039, 0.062) * (1.0 + 0.5 * lines) * pool * (SHOAL_SKY + sun);

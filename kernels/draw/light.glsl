@@ -3,11 +3,11 @@ uniform highp sampler2DShadow shoal_shadow;
 
 // The share of the light that reaches a place. Shadows are blurred over `blur` texels, and fade in over `soft` units
 // behind what casts them.
-float shoal_light_at(vec3 place, vec3 normal, float blur, float soft) {
+float shoal_light_at(vec3 place, vec3 lift, float blur, float soft) {
     vec3 squeeze = shoal_squeeze(place), to_light = shoal_view.light[2];
     float widest = max(squeeze.x, squeeze.y), texel = shoal_shadow_texel() * widest * widest;
     // Lifted off its own surface by as much as the blur reaches into that.
-    vec3 lifted = place + texel * (normal * (0.8 + blur) + to_light);
+    vec3 lifted = place + texel * (lift * (0.8 + blur) + to_light);
     vec3 at = 0.5 + 0.5 * shoal_in_shadow_map(lifted);
     float rise = 0.5 + 0.5 * shoal_in_shadow_map(lifted + soft * to_light).z - at.z;
     vec2 arm = vec2(blur / SHOAL_SHADOW_SIZE, 0.0);
@@ -18,6 +18,11 @@ float shoal_light_at(vec3 place, vec3 normal, float blur, float soft) {
         sum += textureLod(shoal_shadow, tap, 0.0);
     }
     return sum / 8.0;
+}
+
+float shoal_light_on(vec3 place, vec3 normal) {
+    float facing = dot(normal, shoal_view.light[2]);
+    return facing > 0.0 ? min(10.0 * facing, 1.0) * shoal_light_at(place, normal, 2.2, 0.0) : 0.0;
 }
 
 const vec3 SHOAL_SUN = vec3(1.8, 1.7, 1.55), SHOAL_SKY = vec3(0.3, 0.35, 0.48);

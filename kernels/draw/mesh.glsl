@@ -27,7 +27,7 @@ void main() {
     // Fins have two sides, and a hook may mirror the mesh, so the winding doesn't tell which side this is.
     vec3 face = cross(shoal_unit(dFdx(shoal_place)), shoal_unit(dFdy(shoal_place)));
     vec3 normal = shoal_unit(dot(shoal_normal, face) < 0.0 ? -shoal_normal : shoal_normal);
-    Surface s = shoal_surface(shoal_place, normal, shoal_tint, shoal_uv, shoal_light_at(shoal_place, normal, 2.0, 0.0));
+    Surface s = shoal_surface(shoal_place, normal, shoal_tint, shoal_uv, shoal_light_on(shoal_place, normal));
     shoal_result = shoal_pixel(s, shoal_place, shoal_satin(s, 1.0));
 #endif
 }

@@ -44,7 +44,7 @@ void main() {
 #else
     vec3 normal = miss + sqrt(inside) * back, place = shoal_ball.xyz + shoal_ball.w * normal;
     gl_FragDepth = shoal_window_depth(place);
-    Surface s = shoal_surface(place, normal, shoal_tint, shoal_uv, shoal_light_at(place, normal, 2.5, 0.0));
+    Surface s = shoal_surface(place, normal, shoal_tint, shoal_uv, shoal_light_on(place, normal));
     shoal_result = shoal_pixel(s, place, shoal_satin(s, 1.0));
 #endif
 }

@@ -165,7 +165,7 @@ export class ParticleDrawing implements Drawing {
     this.resize(canvas, renderer.getPixelRatio());
 
     // Props and the floor need shadows where the particles are few, or all in one place.
-    const radius = Math.max(this.extent.radius, passes.scenery ? 0.25 * rig.focus : 0);
+    const radius = Math.max(this.extent.radius, passes.scenery ? 0.7 * rig.span : 0);
     view.aim(rig, { ...this.extent, radius }, passes.scenery);
     view.count = frame.count;
     view.size = look.size * (header.view.size ?? this.extent.radius * this.fittedSize(frame));

@@ -39,6 +39,11 @@ export class CameraRig {
     return this.controls.getDistance();
   }
 
+  /** Half the height of what is seen at the target. */
+  get span(): number {
+    return this.focus * Math.tan(MathUtils.degToRad(this.fov / 2));
+  }
+
   /**
    * `onSteer` gets each move that the user makes. With `sparePrimary`, the left button and a single finger are left to
    * the model, and the right button and two fingers orbit.
