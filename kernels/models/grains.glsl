@@ -10,6 +10,10 @@
                  "description": "The most force against sliding, as a share of the push"},
     "wall_damping": {"type": "float", "default": 20, "min": 0, "max": 200},
     "wall_friction": {"type": "float", "default": 0.5, "min": 0, "max": 2},
+    "static_friction": {"type": "float", "default": 0.9, "min": 0, "max": 0.99,
+                        "description": "The net force that a wedged grain withstands, as a share of its weight; 0 for none"},
+    "static_speed": {"type": "float", "default": 0.1, "min": 0, "max": 10,
+                     "description": "A contact that opens or closes more slowly than this can wedge a grain"},
     "gravity": {"type": "vec3", "default": [0, -9.8, 0], "min": -100, "max": 100},
     "box": {"type": "vec3", "default": [120, 120, 120], "min": 0.01, "max": 10000,
             "description": "The corner opposite the origin"},
@@ -17,7 +21,7 @@
                   "description": "Spheres as [x, y, z, radius], which push back as the walls do"}
   },
   "fields": {"position": "vec3", "velocity": "vec3"},
-  "neighbours": {"radius": "diameter", "sums": {"force": "vec3", "contacts": "float"},
+  "neighbours": {"radius": "diameter", "sums": {"force": "vec3", "lasting": "float", "contacts": "float"},
                  "lists": {"length": 20, "skin": 0.3}},
   "measures": {
     "kinetic_energy": {"mean": "0.5 * dot(p.velocity, p.velocity)"},
@@ -28,36 +32,34 @@
 }*/
 #include "colliders.glsl"
 
-// A loose, square column over the middle of the floor, twice as tall as wide if the box has room for that.
+// A round column over the middle of the floor, wider if the box is low. Each layer is a sunflower, turned at random.
 void init(inout Particle p) {
-    float pitch = 1.05 * params.diameter, count = float(sim.count);
-    vec3 room = max(floor(params.box / pitch), 1.0);
-    float width = ceil(max(pow(count / 2.0, 1.0 / 3.0), sqrt(count / room.y)));
-    uvec2 sides = uvec2(min(vec2(width), room.xz));
-    vec3 cell = vec3(p.id % sides.x, p.id / (sides.x * sides.y), p.id / sides.x % sides.y);
-    vec3 corner = 0.5 * vec3(params.box.x - pitch * sides.x, 0.0, params.box.z - pitch * sides.y);
-    p.position = corner + pitch * (cell + 0.5 + 0.02 * random_in_ball());
+    float layers = clamp(floor(params.box.y / params.diameter), 1.0, ceil(pow(float(sim.count), 1.0 / 3.0)));
+    uint per_layer = uint(ceil(float(sim.count) / layers)), layer = p.id / per_layer, seed = p.id % per_layer;
+    float angle = 6.283185307 * (float(seed * 2654435769u) / 4294967296.0 + random_fixed(layer));
+    vec2 across = 0.65 * sqrt(float(seed) + 0.5) * vec2(cos(angle), sin(angle));
+    p.position = vec3(0.5, 0.0, 0.5) * params.box + params.diameter * vec3(across.x, float(layer) + 0.5, across.y);
 }
 
-// The force of one contact on a grain that moves at `u` against the other body.
-vec3 contact_force(Contact contact, vec3 u, float damping, float friction) {
+// Adds a contact with a body that the grain moves against at `u`.
+void touch(Contact contact, vec3 u, float damping, float friction, inout Sums s) {
     float outward = dot(u, contact.normal), push = max(0.0, params.stiffness * contact.depth - damping * outward);
     vec3 slide = u - outward * contact.normal;
-    return push * contact.normal - slide * min(params.shear, friction * push * inversesqrt(dot(slide, slide) + 1e-30));
+    float drag = min(params.shear, friction * push * inversesqrt(dot(slide, slide) + 1e-30));
+    s.force += push * contact.normal - drag * slide;
+    s.contacts += 1.0;
+    s.lasting += float(abs(outward) < params.static_speed);
 }
 
 void interact(Particle p, Particle q, inout Sums s) {
     vec3 d = p.position - q.position;
     float d2 = dot(d, d), inverse = inversesqrt(d2 + 1e-30);
     Contact contact = Contact(d * inverse, params.diameter - d2 * inverse);
-    s.force = contact_force(contact, p.velocity - q.velocity, params.damping, params.friction);
-    s.contacts = 1.0;
+    touch(contact, p.velocity - q.velocity, params.damping, params.friction, s);
 }
 
-void touch(Contact contact, vec3 velocity, inout Sums s) {
-    if (contact.depth <= 0.0) return;
-    s.force += contact_force(contact, velocity, params.wall_damping, params.wall_friction);
-    s.contacts += 1.0;
+void touch_wall(Contact contact, vec3 velocity, inout Sums s) {
+    if (contact.depth > 0.0) touch(contact, velocity, params.wall_damping, params.wall_friction, s);
 }
 
 void update(inout Particle p, Sums s) {
@@ -65,14 +67,19 @@ void update(inout Particle p, Sums s) {
     vec3 low = radius - p.position, high = p.position - params.box + radius;
     if (any(greaterThan(max(low, high), vec3(0.0)))) {
         for (int axis = 0; axis < 3; axis++) {
-            touch(Contact(mat3(1.0)[axis], low[axis]), p.velocity, s);
-            touch(Contact(-mat3(1.0)[axis], high[axis]), p.velocity, s);
+            touch_wall(Contact(mat3(1.0)[axis], low[axis]), p.velocity, s);
+            touch_wall(Contact(-mat3(1.0)[axis], high[axis]), p.velocity, s);
         }
     }
     for (int i = 0; i < params.colliders_count; i++)
-        touch(sphere_contact(p.position, radius, params.colliders[i]), p.velocity, s);
+        touch_wall(sphere_contact(p.position, radius, params.colliders[i]), p.velocity, s);
 
-    p.velocity += (s.force + params.gravity) * sim.dt;
+    // The friction above fades with speed, so a heap would creep flat. Static friction stops a grain that isn't rising,
+    // and whose weight is borne by three lasting contacts. Slippery grains or walls hold nothing.
+    vec3 force = s.force + params.gravity;
+    bool held = s.lasting >= 3.0 && length(force) < params.static_friction * length(params.gravity) &&
+                dot(p.velocity, params.gravity) >= 0.0 && min(params.friction, params.wall_friction) > 0.0;
+    p.velocity = held ? vec3(0.0) : p.velocity + force * sim.dt;
     p.position += p.velocity * sim.dt;
 }
 
