@@ -28,9 +28,10 @@
     "height": {"max": "p.position.y"},
     "contacts": {"mean": "s.contacts"}
   },
-  "view": {"draw": "points", "size": 1, "color": "velocity"}
+  "view": {"draw": "spheres", "size": 1, "floor": 0, "camera": {"eye": [60, 42, 160], "target": [60, 5, 60], "fov": 35}}
 }*/
 #include "colliders.glsl"
+#include "random.glsl"
 
 // A round column over the middle of the floor, wider if the box is low. Each layer is a sunflower, turned at random.
 void init(inout Particle p) {
@@ -84,3 +85,10 @@ void update(inout Particle p, Sums s) {
 }
 
 vec4 prop(int i) { return i < params.colliders_count ? params.colliders[i] : vec4(0.0); }
+
+// Bands of coloured sand, by the height at which a grain started.
+void vertex(Particle p, inout Vertex v) {
+    const vec3 sands[3] = vec3[](vec3(0.93, 0.8, 0.55), vec3(0.8, 0.4, 0.22), vec3(0.3, 0.5, 0.58));
+    v.color = sands[int(7.0 * float(p.id) / float(sim.count)) % 3] * (0.85 + 0.2 * hash_float(p.id));
+    v.size = params.diameter;
+}
