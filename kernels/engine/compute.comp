@@ -6,7 +6,7 @@ void shoal_compute(uint thread);
 #if SHOAL_WRITES_PARTICLES
 void store_particle(uint index, Particle p) {
     if (index >= shoal_living) return;
-    uint slot = shoal_slot(index);
+    uint slot = shoal_slot_of(index);
     shoal_identify(p, shoal_unpack(slot, shoal_load(slot)).id);
     shoal_store(slot, shoal_pack(p, index));
     shoal_check_finite(p);

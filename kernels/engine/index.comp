@@ -1,4 +1,4 @@
-// Lists the slot of each rank, for lookup.glsl.
+// Lists the slot of each rank, for slots.glsl.
 layout(std430, binding = SHOAL_IDS) restrict writeonly buffer ShoalSlots { uint slots[]; };
 
 void main() {

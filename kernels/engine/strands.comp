@@ -4,7 +4,7 @@
 void shoal_follow(inout Particle p, inout Particle before);
 
 uint shoal_vertex_slot(uint vertex) {
-    return SHOAL_NEIGHBOURS != 0 ? shoal_slot(shoal_thread * SHOAL_STRAND_LENGTH + vertex) : vertex * shoal_run.strands + shoal_thread;
+    return SHOAL_NEIGHBOURS != 0 ? shoal_slot_of(shoal_thread * SHOAL_STRAND_LENGTH + vertex) : vertex * shoal_run.strands + shoal_thread;
 }
 
 void shoal_finish_vertex(Particle p, uint vertex) {

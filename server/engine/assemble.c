@@ -65,7 +65,10 @@ static void put_particles(FILE *out, const model *m, unsigned parts) {
         put_file(out, "finite.glsl");
         generate_finite_checks(out, m);
     }
-    if (parts & PART_LOOKUP) put_file(out, "lookup.glsl");
+    if (parts & PART_LOOKUP) {
+        put_file(out, "slots.glsl");
+        put_file(out, "lookup.glsl");
+    }
 }
 
 static void put_environment(FILE *out, const kernel_set *set, const kernel *k) {
@@ -154,4 +157,17 @@ char *assemble_kernel(const kernel_set *set, const kernel *k) {
     else if (k->parts & PART_CODE) put_code(out, set, k);
     fclose(out);
     return source;
+}
+
+void assemble_points(FILE *out, const kernel_set *set) {
+    const model *m = set->model;
+    if (m->position->kind == ITEM_FIELD) {
+        KERNEL_CONSTANTS(DEFINE_CONSTANT)
+        define(out, "FRAGMENT", true);
+        define(out, "SOFTWARE", false);
+        put_file(out, "common.glsl");
+        put_particles(out, m, PART_STORAGE);
+        put_file(out, "slots.glsl");
+    }
+    generate_point_readers(out, m);
 }

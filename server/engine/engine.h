@@ -54,6 +54,15 @@ engine_shape engine_shape_of(const engine *e, const model_item *field);
 /* What an image holds at present, which a parameter may decide. */
 image_precision engine_precision_of(const engine *e, const model_item *image);
 
+/* Storage bindings and texture units from here on are never the engine's. */
+enum { ENGINE_FREE_BINDING = 20, ENGINE_FREE_UNIT = MODEL_MAX_IMAGES };
+
+/* GLSL for any stage of another program to read the points. Slots and rows both run up to engine_alive. Rows are in id
+ * order, and slots in the order that is fastest to read. It follows `#version 450`, takes uniform locations 0 and 1,
+ * and defines uint shoal_slot_of(uint row), shoal_row_of(uint slot) TYPE shoal_field_NAME(uint slot), for each
+ * model_point_field; position is a vec3 */
+void engine_declare_points(const engine *e, FILE *out);
+
 /* When idle */
 
 /* Takes "params", "dt", "max_pairs", "camera", "pointer" and "keys" from checked settings. Call it for each change to
@@ -86,5 +95,10 @@ fault *engine_read_points(engine *e, const model_item *const *fields, size_t fie
                           const void **data, size_t *count);
 /* The model's picture, scaled to this size: bytes of red, green, blue and 255, top row first. */
 fault *engine_read_picture(engine *e, uint32_t width, uint32_t height, const void **pixels);
+/* The texture that holds an image now. */
+unsigned engine_texture(engine *e, const model_item *image);
+/* Readies the state for a program that starts with engine_declare_points. Rows need `by_row`, which costs a pass if the
+ * model has neighbours. */
+fault *engine_bind_points(engine *e, bool by_row);
 /* The body of GET .../stats. */
 fault *engine_stats(engine *e, json_t **stats);

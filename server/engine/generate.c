@@ -157,3 +157,34 @@ void generate_target_checks(FILE *out, const model *m, const model_pass *pass, b
                 m->images.at[pass->targets[i]].type.components, i);
     fputs("}\n", out);
 }
+
+static void put_texel_readers(FILE *out, const model *m) {
+    fputs("uint shoal_slot_of(uint row) { return row; }\nuint shoal_row_of(uint slot) { return slot; }\n", out);
+    ITEMS_EACH(image, m->images) {
+        int unit = (int)(image - m->images.at), dimensions = image->image.dimensions;
+        const char *glsl = image == m->position ? "vec3" : image->type.glsl;
+        fprintf(out,
+                "layout(binding = %d) uniform sampler%dD shoal_image%d;\n%s shoal_field_%s(uint slot) {\n"
+                "uvec2 size = uvec2(textureSize(shoal_image%d, 0));\n"
+                "return %s(texelFetch(shoal_image%d, ivec%d(uvec3(slot %% size.x, slot / size.x %% size.y, "
+                "slot / size.x / size.y)), 0));\n}\n",
+                unit, dimensions, unit, glsl, image->name, unit, glsl, unit, dimensions);
+    }
+}
+
+static void put_field_readers(FILE *out, const model *m) {
+    fputs("uint shoal_row_of(uint slot) { return shoal_rank(slot, shoal_load(slot)); }\n", out);
+    ITEMS_EACH(field, m->fields) {
+        fprintf(out, "%s shoal_field_%s(uint slot) {\nShoalWords w = shoal_load(slot);\nreturn %s(", field->type.glsl,
+                field->name, field->type.glsl);
+        for (int c = 0; c < field->type.components; c++)
+            fprintf(out, "%s%s(w.at[%d])", c ? ", " : "", from_word[field->type.scalar], field->offset + c);
+        fputs(");\n}\n", out);
+    }
+}
+
+void generate_point_readers(FILE *out, const model *m) {
+    bool texels = m->position->kind == ITEM_IMAGE;
+    (texels ? put_texel_readers : put_field_readers)(out, m);
+    if (texels || !m->population) fputs("uint shoal_field_id(uint slot) { return shoal_row_of(slot); }\n", out);
+}

@@ -15,3 +15,5 @@ void generate_per_step(FILE *out, const model *m);
 void generate_state(FILE *out, const model *m, const model_pass *pass);
 /* What image.glsl declares. */
 void generate_target_checks(FILE *out, const model *m, const model_pass *pass, bool checks);
+/* The rest of what engine_declare_points promises. */
+void generate_point_readers(FILE *out, const model *m);
