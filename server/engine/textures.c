@@ -147,6 +147,23 @@ kernel_call textures_bind_blit(const engine *e, int image, GLuint target, uint32
                                                                 (uint32_t)item->type.components}};
 }
 
+/* Refuses to give half precision to an image that holds larger values. */
+static fault *check_narrowing(engine *e, int image) {
+    e->run.half_images ^= 1U << image;
+    engine_upload_run(e);
+    json_auto_t *f = piece_begin(e, 0);
+    kernel_call call = textures_bind_blit(e, image, 0, SHOAL_BLIT_CHECK);
+    if (!f) f = piece_pass(e, KERNEL_BLIT, call.threads, call.args);
+    if (!f) f = piece_finish(e, NULL);
+    e->run.half_images ^= 1U << image;
+    engine_upload_run(e);
+    if (!f || fault_code_of(f) != FAULT_not_finite) return json_incref(f);
+    const model_item *item = &e->model->images.at[image];
+    AUTO_FREE char *path = check_path("params", item->image.half_if);
+    return check_fault(path, "can't be true while %s holds values beyond 65504, the limit of half precision",
+                       item->name);
+}
+
 fault *textures_configure(engine *e, json_t *params) {
     const model_items *images = &e->model->images;
     texture converted[MODEL_MAX_IMAGES] = {0};
@@ -156,6 +173,8 @@ fault *textures_configure(engine *e, json_t *params) {
         image_precision wanted =
             choice && json_is_true(json_object_get(params, choice)) ? PRECISION_HALF : PRECISION_FLOAT;
         if (!choice || wanted == e->textures[i].precision) continue;
+        /* Before the first parameters, the image holds nothing. */
+        if (wanted == PRECISION_HALF && e->params && (f = check_narrowing(e, i))) break;
         converted[i] = e->textures[i];
         converted[i].precision = wanted;
         if (!(f = allocate(e, &images->at[i], &converted[i])))

@@ -87,6 +87,10 @@ fault *functions_check(model *m) {
         bool calls =
             m->listed && m->fields.count && pass->when != WHEN_START && json_object_get(reached, "load_particle(");
         pass->loads_particles = calls || (pass->writes_particles && pass->kind != PASS_PARTICLES);
+        if (pass->kind == PASS_COMPUTE && !pass->group && json_object_get(reached, "barrier("))
+            return model_diagnostic(
+                NULL, line_that_asks(m, pass->name),
+                "a pass that calls barrier() needs \"group\", the number of threads that meet there");
         pass->discards = json_object_get(reached, "discard");
     }
     json_auto_t *everything = outline_reach(m->outline, m->code);
