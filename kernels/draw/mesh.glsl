@@ -1,7 +1,8 @@
 // A mesh for each particle. It follows one of the mesh_*.glsl files, which defines
 //     Vertex shoal_mesh(int grid, vec2 at)
-// and starts with a JSON header: `grids` lists each grid's cells along x and y, `curved` says that finer grids look
-// better, and `girth` is the diameter of a point that stands in for the mesh.
+// and starts with a JSON header. `grids` lists each grid's cells along x and y, at the coarsest. A `curved` mesh may be
+// drawn with a multiple of those, and a grid is left out while it has less than one. `girth` is the diameter of a point
+// that stands in for the mesh.
 SHOAL_VARYING vec3 shoal_place, shoal_normal, shoal_tint;
 SHOAL_VARYING vec2 shoal_uv;
 

@@ -1,4 +1,4 @@
-/*{ "grids": [[10, 2], [10, 1]], "curved": true, "girth": 0.55 }*/
+/*{ "grids": [[8, 1], [8, 1]], "curved": true, "girth": 0.55 }*/
 // The side, then the base, which is 0.6 across. uv runs around the axis, and from the base to the tip.
 Vertex shoal_mesh(int grid, vec2 at) {
     vec2 around = vec2(cos(6.2831853 * at.x), sin(6.2831853 * at.x));

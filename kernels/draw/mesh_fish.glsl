@@ -1,22 +1,17 @@
-/*{ "grids": [[6, 6], [1, 2], [2, 1], [1, 1], [1, 1]], "curved": true, "girth": 0.24 }*/
+/*{ "grids": [[3, 4], [1, 2], [1, 0.5], [0.5, 0.5], [0.5, 0.5]], "curved": true, "girth": 0.24 }*/
 // The body, the tail, the back fin and two side fins. uv is the view from the side: x runs from the nose to the tail.
 
 // Half the body's height, from 0 at the nose to 1 at the root of the tail.
 float shoal_fish_height(float t) { return 0.3 * pow(t + 1e-6, 0.62) * (1.0 - t) * (1.25 - 0.5 * t) + 0.02 * t; }
 
-vec3 shoal_fish_body(vec2 at) {
-    // The rings crowd towards the nose, where the outline bends most.
-    float t = at.x * (0.45 + 0.55 * at.x), angle = 6.2831853 * at.y, height = shoal_fish_height(t);
-    return vec3(0.52 * (1.0 - t * t * t) * height * sin(angle), height * cos(angle), 0.5 - 0.8 * t);
-}
-
 Vertex shoal_mesh(int grid, vec2 at) {
     vec3 offset, normal = vec3(1.0, 0.0, 0.0);
     if (grid == 0) {
-        offset = shoal_fish_body(at);
-        vec2 inner = vec2(clamp(at.x, 0.02, 0.95), at.y), e = vec2(0.01, 0.0);
-        normal = normalize(cross(shoal_fish_body(inner + e.yx) - shoal_fish_body(inner - e.yx),
-                                 shoal_fish_body(inner + e) - shoal_fish_body(inner - e)));
+        // The rings crowd towards the nose, where the outline bends most.
+        float t = at.x * (0.45 + 0.55 * at.x), height = shoal_fish_height(t), flat_sided = 0.52 - 0.45 * t * t * t;
+        vec2 around = vec2(sin(6.2831853 * at.y), cos(6.2831853 * at.y));
+        offset = vec3(flat_sided * height * around.x, height * around.y, 0.5 - 0.8 * t);
+        normal = normalize(vec3(around.x / flat_sided, around.y, (shoal_fish_height(t + 0.01) - height) / 0.008));
     } else if (grid == 1) {
         float lobe = 2.0 * at.y - 1.0;
         offset = vec3(0.0, lobe * mix(0.02, 0.14, at.x), -0.29 - at.x * mix(0.09, 0.21, pow(abs(lobe), 1.4)));

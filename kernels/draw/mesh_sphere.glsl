@@ -1,4 +1,4 @@
-/*{ "grids": [[10, 6]], "curved": true, "girth": 1 }*/
+/*{ "grids": [[8, 4]], "curved": true, "girth": 1 }*/
 // uv is the longitude from -z and the latitude from -y.
 Vertex shoal_mesh(int grid, vec2 at) {
     vec2 angle = (at - 0.5) * vec2(6.2831853, 3.1415927);

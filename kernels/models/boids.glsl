@@ -22,7 +22,7 @@
     "milling": {"mean": "cross(unit(p.position - params.target), unit(p.direction))", "length": true},
     "neighbours": {"mean": "s.n"}
   },
-  "view": {"draw": "points", "color": "direction", "colormap": "direction"}
+  "view": {"draw": "mesh", "mesh": "fish", "size": 0.6, "color": "direction", "colormap": "direction"}
 }*/
 #include "noise.glsl"
 #include "vector.glsl"
@@ -58,4 +58,22 @@ void update(inout Particle p, Sums s) {
     float pace = 1.0 + params.speed_variation * value_noise(sim.time / 100.0 + p.noise_offset);
     p.position += p.direction * (params.speed * pace * sim.dt);
     p.phase = mod(p.phase + 4.0 * sim.dt, TAU);
+}
+
+void vertex(Particle p, inout Vertex v) {
+    // A wave runs down the body, and grows towards the tail.
+    float along = v.uv.x, wave = 2.0 * p.phase - 4.5 * along, reach = 0.015 + 0.13 * along * along;
+    v.offset.x += reach * sin(wave);
+    v.normal.z += v.normal.x * (0.26 * along * sin(wave) - 4.5 * reach * cos(wave));
+    // The belly is silver.
+    v.color = mix(v.color, vec3(0.85, 0.9, 0.95), 0.7 * smoothstep(0.0, 0.8, -v.normal.y));
+    mat3 turn = facing(p.direction);
+    v.offset = turn * v.offset;
+    v.normal = turn * v.normal;
+    v.size *= params.radius;
+}
+
+vec3 shade(Surface s) {
+    float from_eye = distance(s.uv, vec2(0.085, 0.515));
+    return from_eye < 0.013 ? vec3(0.03) : from_eye < 0.02 ? mix(s.lit, vec3(s.light), 0.6) : s.lit;
 }

@@ -17,9 +17,9 @@ export interface MeshShape {
   source: string;
 }
 
-const MESH_TRIANGLES = 2 ** 23;
-const FINE_TRIANGLES = 2 ** 20;
-const PIXELS_PER_DETAIL = 24;
+const MESH_TRIANGLES = 2 ** 22;
+const FINE_TRIANGLES = 2 ** 21;
+const PIXELS_PER_DETAIL = 18;
 const INSTANCE_KNOTS = 4096;
 
 export function meshShape(name: MeshName = "cube"): MeshShape {
@@ -29,16 +29,19 @@ export function meshShape(name: MeshName = "cube"): MeshShape {
 
 const triangles = (grids: Grids) => grids.reduce((sum, [x, y]) => sum + 2 * x * y, 0);
 
+const scaled = (grids: Grids, detail: number): Grids =>
+  grids.map(([x, y]) => [Math.floor(detail * x), Math.floor(detail * y)]);
+
 /** More particles than this are drawn as points. It is a power of two, like the viewer's choices for a subset. */
 export function meshLimit({ grids }: MeshShape): number {
-  return 2 ** Math.floor(Math.log2(MESH_TRIANGLES / triangles(grids)));
+  return 2 ** Math.floor(Math.log2(MESH_TRIANGLES / triangles(scaled(grids, 1))));
 }
 
-/** Finer grids for meshes that are this many pixels long, as far as their number allows. */
+/** The grids for meshes that are this many pixels long, as fine as their number allows. */
 export function refined({ grids, curved }: MeshShape, count: number, pixels: number): Grids {
-  const wanted = Math.min(pixels / PIXELS_PER_DETAIL, Math.sqrt(FINE_TRIANGLES / (count * triangles(grids))));
-  const detail = curved ? ([6, 3, 2].find((level) => level <= wanted) ?? 1) : 1;
-  return grids.map(([x, y]) => [detail * x, detail * y]);
+  const suits = (detail: number) =>
+    curved && detail <= pixels / PIXELS_PER_DETAIL && count * triangles(scaled(grids, detail)) <= FINE_TRIANGLES;
+  return scaled(grids, [8, 4, 2].find(suits) ?? 1);
 }
 
 /** Many copies of a shape, drawn as instances of a batch of them. */
@@ -54,6 +57,7 @@ export class Batch {
     const indices: number[] = [];
     for (let copy = 0; copy < this.copies; copy++) {
       grids.forEach(([columns, rows], grid) => {
+        if (columns * rows === 0) return;
         for (let x = 0; x <= columns; x++) {
           for (let y = 0; y <= rows; y++) {
             const [here, left] = [knots.length / 4, knots.length / 4 - rows - 1];
