@@ -1,5 +1,6 @@
 // What Shadertoy puts in front of a pass. The user's code knows webgl_NAME as NAME.
-// SHOAL_SAMPLER_N is a channel's type, SHOAL_MEASURED has a bit for each that has an input, and SHOAL_IMAGE is 0 in a buffer.
+// SHOAL_SAMPLER_N is a channel's type, SHOAL_MEASURED has a bit for each channel whose resolution may be read,
+// SHOAL_IMAGE is 0 in a buffer, and SHOAL_OLD is 1 for code from the site's days of WebGL 1.
 #define GL_ES 1
 #define GL_FRAGMENT_PRECISION_HIGH 1
 #define __VERSION__ 300
@@ -13,6 +14,11 @@ layout(binding = 3) uniform SHOAL_SAMPLER_3 webgl_iChannel3;
 
 vec3 shoal_size(sampler2D channel) { return vec3(textureSize(channel, 0), 1); }
 vec3 shoal_size(sampler3D channel) { return vec3(textureSize(channel, 0)); }
+
+#if SHOAL_OLD
+vec4 webgl_texture2D(sampler2D channel, vec2 at) { return texture(channel, at); }
+vec4 webgl_texture2D(sampler2D channel, vec2 at, float bias) { return texture(channel, at, bias); }
+#endif
 
 // Whole pixels. The nudge keeps a fraction such as 280 / 800 from falling into the pixel before.
 vec2 shoal_whole(vec2 fraction) { return floor(fraction * shoal_sim.size + 0.01); }

@@ -29,7 +29,7 @@ static fault *check_entry(const json_t *names) {
 }
 
 /* The definitions that shadertoy.glsl needs. The caller frees them. */
-static char *site_macros(const model *m, const model_sampler *samplers, bool image, bool measures) {
+static char *site_macros(const model *m, const model_sampler *samplers, bool image, const json_t *names) {
     char *macros;
     size_t size;
     FILE *out = memory_stream(&macros, &size);
@@ -38,9 +38,10 @@ static char *site_macros(const model *m, const model_sampler *samplers, bool ima
         bool bound = samplers[i].image >= 0;
         fprintf(out, "#define SHOAL_SAMPLER_%d sampler%dD\n", i,
                 bound ? m->images.at[samplers[i].image].image.dimensions : 2);
-        measured |= (bound && measures) << i;
+        measured |= (bound && json_object_get(names, "iChannelResolution")) << i;
     }
     fprintf(out, "#define SHOAL_MEASURED %d\n#define SHOAL_IMAGE %d\n", measured, image);
+    fprintf(out, "#define SHOAL_OLD %d\n", json_object_get(names, "texture2D") != NULL);
     fclose(out);
     return macros;
 }
@@ -56,7 +57,7 @@ static fault *add_pass(model *m, const char *common, json_t *common_names, const
         samplers[i] = (model_sampler){foreign_pass_image(m, c->image), c->filter, c->repeat};
     }
     bool image = source->slot == SHADERTOY_IMAGE;
-    AUTO_FREE char *macros = site_macros(m, samplers, image, json_object_get(names, "iChannelResolution"));
+    AUTO_FREE char *macros = site_macros(m, samplers, image, names);
     AUTO_FREE char *code = NULL;
     TRY(webgl_translate(&(webgl_desc){300, "shadertoy.glsl", macros, common, source->code, "mainImage"}, &code));
     model_pass *pass = foreign_pass_add(m, shadertoy_slots[source->slot].name, image ? WHEN_RENDER : WHEN_STEP, code);

@@ -100,8 +100,11 @@ static void write_zeroing(translator *t, FILE *out, const char *variable, type o
     if (of.array) {
         AUTO_FREE char *index = memory_format("shoal_%d", depth);
         AUTO_FREE char *element = memory_format("%s[%s]", variable, index);
-        fprintf(out, "for (int %s = 0; %s < %s.length(); %s++) { ", index, index, variable, index);
+        AUTO_FREE char *first = memory_format("%s[0]", variable);
         of.array = false;
+        /* Mesa 22 loses the value of an array of one element if a loop writes to it, even one that never runs. */
+        write_zeroing(t, out, first, of, depth);
+        fprintf(out, "if (%s.length() > 1) for (int %s = 1; %s < %s.length(); %s++) { ", variable, index, index, variable, index);
         write_zeroing(t, out, element, of, depth + 1);
         fputs("} ", out);
     } else if (of.structure) {
@@ -217,13 +220,12 @@ static void zero_out_parameters(translator *t, size_t open) {
     }
 }
 
-/* Writes a function's body, in a block of its own because WebGL 1 lets it declare a parameter's name again. */
+/* Writes a function's body. One that can reach its end without a return gives zero there. */
 static fault *define_function(translator *t, type result, size_t open) {
     size_t close = t->partners[open], last_return = 0;
     webgl_write(&t->body, open, open + 1);
     zero_out_parameters(t, result.end + 1);
-    fputs("{ ", t->body.file);
-    for (size_t at = open + 1; at <= close;) {
+    for (size_t at = open + 1; at < close;) {
         type of;
         bool defines = starts_struct(t, at);
         if (defines) TRY(define_struct(t, at, false, &of));
@@ -247,7 +249,8 @@ static fault *define_function(translator *t, type result, size_t open) {
         write_zeroing(t, t->body.file, "shoal_result", result, 0);
         fputs("return shoal_result; ", t->body.file);
     }
-    fputs("} ", t->body.file);
+    close_scope(t, open);
+    webgl_write(&t->body, close, close + 1);
     return NULL;
 }
 
@@ -294,7 +297,8 @@ static fault *translate_global(translator *t, size_t *at) {
         webgl_write(&t->body, past, *at);
     } else if (is(t, of.end + 1, "(")) {
         size_t open = after(t, of.end + 1);
-        if (!t->tokens[of.end].from_site) claim(t, of.end, NULL);
+        /* What the site only declares is for the user to define. */
+        if (!t->tokens[of.end].from_site || is(t, open, "{")) claim(t, of.end, of.word);
         webgl_write(&t->body, first, *at = open);
         if (!is(t, open, "{")) return NULL;
         t->has_entry |= is(t, of.end, t->entry);
