@@ -12,7 +12,6 @@ def test_the_rules_of_webgl(create):
     session.step(2)
     frame = session.frame()
     assert [column for column in range(SIZE[0]) if (frame[:, column] != (0, 255, 0)).any()] == []
-    assert session.get("/model")["inputs"] == []
 
 
 def test_time_and_mouse(create):
@@ -27,7 +26,7 @@ def test_time_and_mouse(create):
 
 @pytest.mark.parametrize("name", ["backbuffer", "texture"])
 def test_any_sampler_is_the_frame_before_in_bytes(create, name):
-    code = f"""uniform sampler2D {name}; uniform vec2 resolution; uniform float time;
+    code = f"""uniform sampler2D {name}; uniform vec2 resolution, mouse; uniform float time;
         void main() {{
             gl_FragColor = texture2D({name}, (gl_FragCoord.xy - vec2(1.3, 0)) / resolution) + 10.3 / 255.0;
             if (gl_FragCoord.x < 1.0 && time > 0.0) discard;
@@ -35,6 +34,7 @@ def test_any_sampler_is_the_frame_before_in_bytes(create, name):
     session = create(source=code, size=SIZE)
     session.step(4)
     assert session.frame()[0, :, 0].tolist() == [0, 10, 20, 30] + [50] * 8
+    assert session.get("/model")["inputs"] == []
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,9 @@ def test_the_uniforms(create):
         "texture(iChannel2, vec2(0.5))": [0, 0, 0, 1],
         "texture(iChannel3, vec2(0.5))": [0, 0, 0, 1],
     }
-    session = create(source=probe(*values, inputs=[buffer("A"), source("keyboard"), None, buffer("D")]), size=SIZE, dt=0.25)
+    session = create(
+        source=probe(*values, inputs=[buffer("A"), source("keyboard"), None, buffer("D")]), size=SIZE, dt=0.25
+    )
     session.step(3)
     assert probed(session, len(values)).tolist() == list(values.values())
 
@@ -153,7 +155,9 @@ def test_the_mouse(create):
 
 def test_the_keyboard(create):
     rows = ", ".join(f"texelFetch(iChannel0, ivec2(65, {row}), 0).x" for row in range(3))
-    session = create(source=probe(f"{rows}, texture(iChannel0, vec2(65.1 / 256.0, 0.3)).x", inputs=[source("keyboard")]), size=SIZE)
+    session = create(
+        source=probe(f"{rows}, texture(iChannel0, vec2(65.1 / 256.0, 0.3)).x", inputs=[source("keyboard")]), size=SIZE
+    )
     assert session.get("/model")["inputs"] == ["keys"]
     for keys, expected in ([65], [1, 1, 1, 1]), ([65, 66], [1, 0, 1, 1]), ([], [0, 0, 1, 0]), ([65], [1, 1, 0, 1]):
         session.patch(keys=keys)
@@ -190,7 +194,9 @@ def test_textures_and_volumes(api, create, rng):
 def test_the_sites_grey_textures_have_one_channel_and_unused_ones_need_no_file(api, create):
     api.put_file("grey.png", png(np.full((2, 2), 51, np.uint8)))
     inputs = [source("texture", 17, "/media/a/grey.png"), source("texture", 5, "/media/a/unused.jpg")]
-    session = create(source=probe("texture(iChannel0, vec2(0.5))", "iChannelResolution[0], 0", inputs=inputs), size=SIZE)
+    session = create(
+        source=probe("texture(iChannel0, vec2(0.5))", "iChannelResolution[0], 0", inputs=inputs), size=SIZE
+    )
     np.testing.assert_allclose(probed(session, 2), [[0.2, 0, 0, 1], [2, 2, 1, 0]], atol=0.003)
 
 
@@ -208,7 +214,9 @@ def test_a_bare_shaders_channels_are_files(api, create, rng):
 
 def test_the_editors_export(create):
     sampler = {"filter": "nearest", "wrap": "clamp", "vflip": True, "srgb": False}
-    reads = [{"channel": 0, "type": "buffer", "id": "XsXGR8", "filepath": "/media/previz/buffer01.png", "sampler": sampler}]
+    reads = [
+        {"channel": 0, "type": "buffer", "id": "XsXGR8", "filepath": "/media/previz/buffer01.png", "sampler": sampler}
+    ]
     passes = [
         {"type": "image", "name": "Image", "code": main_image("colour = texture(iChannel0, vec2(0)) / 5.0;"),
          "inputs": reads, "outputs": [{"channel": 0, "id": "4dfGRr"}]},

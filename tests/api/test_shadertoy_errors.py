@@ -111,7 +111,10 @@ def test_the_command_line_names_the_pass(tmp_path):
         ("#if 1\n" * 1000, "nest"),
         ("#if " + "(" * 500_000 + "\n#endif", "whole numbers"),
         ("struct S0 {int a;};" + "".join(f"struct S{n + 1} {{S{n} a;}};" for n in range(99)), "nest"),
-        ("struct S0 {int a;};" + "".join(f"struct S{n + 1} {{S{n} a,b,c,d,e,f;}};" for n in range(15)) + "S15 s;", "parts"),
+        (
+            "struct S0 {int a;};" + "".join(f"struct S{n + 1} {{S{n} a,b,c,d,e,f;}};" for n in range(15)) + "S15 s;",
+            "parts",
+        ),
         ("float " + "a" * 2000 + ";", "1024"),
     ],
     ids=["expansion", "arguments", "conditions", "parentheses", "struct depth", "struct size", "name"],
