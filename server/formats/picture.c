@@ -10,8 +10,8 @@ enum { MAX_PIXELS = 1 << 26 };
 
 fault *picture_check(const model *m) {
     if (m->picture) return NULL;
-    return fault_new(FAULT_no_picture,
-                     "the model has no 2D image to show; stream its points as f32 or u16, or download its fields");
+    return fault_new(FAULT_no_picture, "the model has no 2D image to show; download its fields%s",
+                     m->position ? ", or stream its points" : "");
 }
 
 void picture_scale(json_t *options, uint32_t size[2]) {

@@ -33,6 +33,7 @@ static fault *upload(runner *r, const char *name, const blob *file) {
 }
 
 static fault *reset(runner *r) {
+    TRY(program_check_precision(&r->program));
     runner_interrupt(r, "a reset");
     r->version++;
     fault *unloaded = program_clear(&r->program);

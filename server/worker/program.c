@@ -104,17 +104,10 @@ static fault *write_file(program *p, layout l, const blob *file) {
     return engine_write(p->engine, l.field, values);
 }
 
-/* A reset must not be refused because a parameter has since chosen a lower precision. */
-static fault *write_start(program *p, const model_item *field, const blob *file) {
-    layout l = program_layout(p, field);
-    if (field->image.half_if) l.precision = PRECISION_FLOAT;
-    return write_file(p, l, file);
-}
-
 static fault *load_file(program *p, int index) {
     const model_item *image = &p->model->images.at[index];
     const char *name = settings_file(p->settings, image);
-    fault *f = write_start(p, image, p->files[index]);
+    fault *f = write_file(p, program_layout(p, image), p->files[index]);
     if (!f) return NULL;
     fault_with(f, "message", json_sprintf("the file \"%s\": %s", name, fault_message(f)));
     return fault_with(f, "files", json_pack("[s]", name));
@@ -131,11 +124,28 @@ fault *program_restore(program *p) {
     for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++) {
         for (int i = 0; i < MODEL_MAX_ITEMS; i++) {
             blob **kept = &p->uploads[kind][i];
-            json_auto_t *f = *kept ? write_start(p, &items_of(p->model, kind)->at[i], *kept) : NULL;
+            json_auto_t *f = *kept ? write_file(p, program_layout(p, &items_of(p->model, kind)->at[i]), *kept) : NULL;
             /* New source can give step 0 another shape, such as fewer living particles. */
             if (fault_code_of(f) == FAULT_bad_array || fault_code_of(f) == FAULT_bad_image) blob_free(kept);
             else TRY(json_incref(f));
         }
+    }
+    return NULL;
+}
+
+static fault *check_values(const program *p, const model_item *image, const blob *file) {
+    if (!image->image.half_if || !file || !npy_recognises(file->data, file->size)) return NULL;
+    layout l = program_layout(p, image);
+    l.any_size = true;
+    AUTO_FREE void *converted = NULL;
+    fault *f = npy_read(file->data, file->size, &l, &(const void *){NULL}, &converted);
+    return f ? fault_with(f, "message", json_sprintf("at step 0, %s", fault_message(f))) : NULL;
+}
+
+fault *program_check_precision(const program *p) {
+    for (int i = 0; i < p->model->images.count; i++) {
+        TRY(check_values(p, &p->model->images.at[i], p->files[i]));
+        TRY(check_values(p, &p->model->images.at[i], p->uploads[ITEM_IMAGE][i]));
     }
     return NULL;
 }

@@ -32,6 +32,8 @@ void program_close(program *p);
 fault *program_clear(program *p);
 /* Puts back the uploads of step 0. */
 fault *program_restore(program *p);
+/* Fails if a file or an upload of step 0 doesn't fit the precision that a parameter has chosen since. */
+fault *program_check_precision(const program *p);
 /* Takes the state of `old`, which stays as it is, and adds "fields.NAME" to `renewed` for what it can't take. */
 fault *program_inherit(program *p, const program *old, json_t *renewed);
 /* Replaces a field, image or array with a mapped NPY, PNG or JPEG file. */

@@ -1,5 +1,6 @@
 """Images and arrays going in and out: as NPY, as PNG and JPEG, and from stored files."""
 
+import json
 import re
 import struct
 
@@ -9,7 +10,8 @@ from PIL import Image, ImageOps
 
 from bitmaps import opened, plain_png, saved
 from rest_client import to_npy
-from support import image_source, model_source, refused, run, unchanged
+from stream_client import Stream
+from support import image_source, model_source, pick, refused, run, unchanged
 
 IMAGES = {
     "state": {},
@@ -224,6 +226,32 @@ def test_reset_puts_back_the_uploads_of_step_0_only(create):
     assert (session.field("state") == 7).all()
     session.reset()
     np.testing.assert_equal(session.fields(), start)
+
+
+def test_a_reset_is_refused_while_an_upload_no_longer_fits_the_precision(create):
+    params = {"small": {"type": "bool", "default": False}}
+    session = create(source=image_source("", params=params, images={"a": {"precision": "small"}}))
+    session.upload(a=spoilt((5, 5, 4), 7e4))
+    session.step()
+    session.upload(a=np.zeros((5, 5, 4)))
+    session.set_params(small=True)
+    with unchanged(session), refused("bad_array") as error:
+        session.reset()
+    assert "pixel (2, 1) of a" in error["message"]
+    session.set_params(small=False)
+    assert (session.reset()["status"], session.field("a").max()) == ("paused", 7e4)
+
+
+def test_a_model_of_arrays_alone(create):
+    header = {"arrays": {"sums": "int[3]"}, "passes": [{"compute": "add", "threads": 3, "into": "arrays"}]}
+    session = create(source=f"/*{json.dumps(header)}*/ void add(uint i) {{ new_arrays.sums[i] += int(i); }}")
+    session.upload(sums=np.array([5, -5, 0]))
+    assert pick(session.step(4), "count", "size", "alive") == (0, None, 0)
+    assert session.field("sums").tolist() == [5, -1, 8]
+    with refused("no_picture"):
+        session.frame()
+    with refused("no_field"):
+        Stream(session)
 
 
 def test_ids_of_a_population_are_read_only(create):
