@@ -27,8 +27,8 @@ vec4 sow(vec2 pixel) {
     uvec2 square = uvec2(pixel) / 32u;
     uint key = 3u * (square.x + 512u * square.y);
     vec2 centre = 32.0 * vec2(square) + 6.0 + 20.0 * vec2(random_fixed(key), random_fixed(key + 1u));
-    bool sown = random_fixed(key + 2u) < params.seeds && distance(pixel, centre) < 6.0;
-    return vec4(sown ? DROP : BARE, 0.0, 1.0);
+    float luck = key == 0u ? 0.0 : random_fixed(key + 2u); // The smallest image gets one too.
+    return vec4(luck < params.seeds && distance(pixel, centre) < 6.0 ? DROP : BARE, 0.0, 1.0);
 }
 
 // Whether the pointer's stroke since the last step covers this pixel.

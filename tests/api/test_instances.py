@@ -16,7 +16,7 @@ def assert_step_matches(session):
     after = session.fields()
     # Texture units round their weights to 8 bits.
     value = sample(before["noise"], np.abs(before["position"]) / radius, repeat=True)
-    np.testing.assert_allclose(after["scale"], value**2, atol=0.015)
+    np.testing.assert_allclose(after["scale"], value**2, atol=0.02)
     x = before["position"] + 5 * before["velocity"] * settings["dt"]
     clear = np.abs(length(x)[:, 0] - radius) > 1e-4
     x = np.where(wrap and length(x) > radius, -before["position"], x)

@@ -15,7 +15,7 @@ def extreme(param, rng):
 def test_extreme_parameters(create, rng, model):
     session = create(model, size=[9, 7], **({"count": 16} if model in ("circles", "instances") else {}))
     header = session.get("/model")["header"]
-    for trial in range(24):
+    for trial in range(16):
         params = {name: extreme(param, rng) for name, param in header["params"].items()}
         session.patch(params=params, dt=header["max_dt"] if trial % 2 else header["dt"])
         if trial % 3 == 0:

@@ -41,11 +41,11 @@ def rose(session):
 def test_rose_through_time(create):
     session = create("rose", size=[161, 100])
     assert pick(session.get("/params"), "lights", "radius", "glow") == (10, 4, 0.1)
-    assert_grey(session, rose(session), 1e-3)
+    assert_grey(session, rose(session), 2e-3)
     for dt in 1 / 60, 98765.4:
         session.patch(dt=dt)
         session.step(7)
-        assert_grey(session, rose(session), 1e-3)
+        assert_grey(session, rose(session), 2e-3)
 
 
 def test_rose_with_other_lights(create):

@@ -35,7 +35,7 @@ def test_steps_match(create, rng):
 
 
 def test_a_pattern_grows_and_lasts(create):
-    session = create("reaction", size=[64, 64], params={"seeds": 1})
+    session = create("reaction", size=[32, 32])
     session.step(200)
     covered = session.field("chemicals")[..., 1] > 0.2
     assert 0.25 < covered.mean() < 0.75
