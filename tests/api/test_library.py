@@ -7,7 +7,7 @@ import pytest
 
 from daemon_process import REPOSITORY
 from reference import length, value_noise
-from support import model_source
+from support import IDLE_CODE, RAMP, model_source
 from test_random import assert_independent, assert_uniform
 
 COUNT = 8191
@@ -33,10 +33,22 @@ def evaluator(create, library, **outputs):
     return evaluate
 
 
-def test_all_libraries_fit_in_one_model(api):
-    code = includes(*LIBRARIES) + "void init(inout Particle p) {}\nvoid update(inout Particle p) {}"
-    assert api.put_model("every-library", model_source(code)).status == 201
-    api.request("DELETE", "/v1/models/every-library")
+def test_all_libraries_fit_in_one_model_and_its_hooks(create):
+    hook = """void vertex(Particle p, inout Vertex v) {
+        vec3 x = p.position;
+        v.size = value_noise(x.x) + value_noise(x) + gradient_noise(x.xy) + fractal_noise(x, 3) + hash_float(p.id);
+        v.color = viridis(x.x) + ember(x.y) + ice(x.z) + hsv(x.x, x.y, x.z) + hash_vec3(p.id);
+        v.offset = unit(curl_noise(x));
+    }"""
+    session = create(source=model_source(includes(*LIBRARIES) + IDLE_CODE + hook))
+    code = session.get("/model")["hooks"]["code"]
+    assert "curl_noise" in code and "random(" not in code
+
+
+def test_unused_libraries_leave_a_picture_as_it_is(create):
+    header, code = RAMP.split("\n", 1)
+    plain, laden = create(source=RAMP), create(source=f"{header}\n{includes(*LIBRARIES)}{code}")
+    np.testing.assert_array_equal(laden.field("picture"), plain.field("picture"))
 
 
 def test_noise_glsl_leaves_the_other_names_free(create, rng):
