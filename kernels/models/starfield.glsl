@@ -5,7 +5,7 @@
     "grey": {"type": "bool", "default": true},
     "depths": {"type": "int", "default": 100, "min": 1, "max": 500, "description": "Samples along each ray"},
     "spacing": {"type": "float", "default": 0.035, "min": 0, "max": 0.2, "description": "From one depth to the next"},
-    "origin": {"type": "vec3", "default": [0.22, 0.9, -1.9], "min": -5, "max": 5, "description": "Where the rays start"},
+    "origin": {"type": "vec3", "default": [0.22, 0.9, -1.9], "min": -5, "max": 5, "description": "Where rays start"},
     "fold": {"type": "float", "default": 0.659, "min": 0, "max": 2, "description": "How far each fold shifts space"},
     "twist": {"type": "float", "default": 2.2, "min": 0, "max": 10},
     "brightness": {"type": "float", "default": 0.0015, "min": 0, "max": 0.02},

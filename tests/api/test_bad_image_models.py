@@ -24,7 +24,7 @@ VALID = """/*{
 }*/
 vec4 fill(vec2 pixel) { return vec4(pixel, 0, 0); }
 vec4 advance(vec2 pixel) { return params.gain * texture(images.state, pixel / sim.size); }
-void spray(uint thread) { scatter(ivec3(thread), vec4(arrays.bins[0])); }
+void spray(uint thread) { barrier(); scatter(ivec3(thread), vec4(arrays.bins[0])); }
 vec4 show(vec2 pixel) { return texture(images.volume, vec3(pixel, 0)); }
 """
 
@@ -59,6 +59,7 @@ def test_the_file_that_the_others_spoil_is_valid(create):
         ('"repeat": "turns"', '"repeat": 257', 11, "256"),
         ('"repeat": "turns"', '"scatter": "state"', 11, "scatter"),
         ('"threads": 64, ', "", 12, "threads"),
+        ('"group": 8, ', "", 12, "group"),
         ('"group": 8', '"group": 1025', 12, "1024"),
         ('"scatter": "volume"', '"scatter": "volum"', 12, "volume"),
         ('"add"', '"max"', 12, "combine"),

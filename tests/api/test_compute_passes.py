@@ -5,7 +5,6 @@ import pytest
 
 from imaging import SIZE, image_model
 from support import model_source
-from test_bad_models import diagnose
 
 
 def test_a_histogram_by_atomics(create, rng):
@@ -71,14 +70,6 @@ def test_shared_memory(create, group):
     expected = np.zeros((2100, 2))
     expected[: threads.size] = np.column_stack([threads[:, ::-1].ravel(), 1 + threads.ravel() // group])
     np.testing.assert_array_equal(session.field("seen"), expected)
-
-
-def test_a_barrier_needs_a_group(api):
-    source = image_model(
-        "void wait(uint thread) { barrier(); }", passes=[{"compute": "wait", "threads": 8}], images={"a": {}}
-    )
-    (diagnostic,) = diagnose(api, source)
-    assert diagnostic["line"] == 1 and "group" in diagnostic["message"]
 
 
 def test_more_groups_than_one_dispatch_holds(create):
