@@ -25,6 +25,7 @@
   "view": {"draw": "mesh", "mesh": "fish", "size": 0.6, "color": "direction", "colormap": "direction"}
 }*/
 #include "noise.glsl"
+#include "rotation.glsl"
 #include "vector.glsl"
 
 const float TAU = 6.283185307;

@@ -30,7 +30,7 @@
 #include "colliders.glsl"
 #include "emit.glsl"
 #include "random.glsl"
-#include "vector.glsl"
+#include "rotation.glsl"
 
 uint births() { return emit_rate(params.birth_rate) + emit_bursts(params.burst_size, params.burst_period); }
 
