@@ -36,8 +36,6 @@ vec3 shoal_glowing() {
 // From 0 to 1, and unlike the pixels around it.
 float shoal_grain() { return fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))); }
 
-float shoal_nearness_at(vec2 offset) { return textureLod(shoal_picture, shoal_at + offset / shoal_size, 0.0).a; }
-
 // Scales the light that shoal_toned was given.
 vec3 shoal_exposed(vec3 color, float factor) { return 1.0 - pow(max(1.0 - color, 1e-4), vec3(factor)); }
 
@@ -51,7 +49,9 @@ vec3 shoal_occluded(vec4 solid) {
     float grain = shoal_grain(), sum = 0.0, radius = 0.003 * shoal_size.y * pow(1.3, fract(7.0 * grain));
     vec2 arm = vec2(cos(3.1416 * grain), sin(3.1416 * grain));
     for (int i = 0; i < 12; i++) {
-        vec2 pair = vec2(shoal_nearness_at(radius * arm), shoal_nearness_at(-radius * arm));
+        // With less blur, thin things would leave speckles; with more, near ones would have dark rims.
+        float blur = 0.35 * radius;
+        vec2 pair = vec2(shoal_tap(shoal_picture, radius * arm, blur).a, shoal_tap(shoal_picture, -radius * arm, blur).a);
         vec2 slopes = (pair / max(solid.a, 1e-3) - 1.001) / (radius * shoal_view.samples * shoal_view.pixel);
         // On a plane the two cancel. What towers over the pixel is only passing in front of it.
         vec2 sines = slopes * inversesqrt(1.0 + slopes * slopes);
@@ -60,7 +60,7 @@ vec3 shoal_occluded(vec4 solid) {
         arm = mat2(0.3624, 0.932, -0.932, 0.3624) * arm;
         radius *= 1.3;
     }
-    return shoal_exposed(solid.rgb, shoal_brightness) * exp(-0.2 * sum);
+    return shoal_exposed(solid.rgb, shoal_brightness) * exp(-0.17 * sum);
 #endif
 }
 

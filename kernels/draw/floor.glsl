@@ -20,7 +20,11 @@ void main() {
     float away = length(place.xz + shoal_view.focus * shoal_view.camera[2].xz) / (1.5 * span);
     float pool = 1.0 / ((1.0 + away * away) * (1.0 + away * away));
     vec3 sun = SHOAL_SUN * shoal_view.light[2].y * shoal_light_at(place, vec3(0.0), 3.5, 0.0);
-    vec3 light = vec3(0.03, 0.039, 0.062) * (1.0 + 0.5 * lines) * pool * (SHOAL_SKY + sun);
+    vec3 light = vec3(0.024, 0.032, 0.054) * (1.0 + 0.5 * lines) * pool * (SHOAL_SKY + sun);
+#ifdef SHOAL_GLOW
+    // Sparks need the dark.
+    light *= 0.3;
+#endif
     shoal_result = vec4(shoal_toned(light), shoal_nearness(place));
     // Pushed back a little, so that what lies flat on it shows.
     gl_FragDepth = shoal_window_depth(1.001 * place);

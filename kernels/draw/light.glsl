@@ -35,7 +35,7 @@ vec3 shoal_satin(Surface s, float sky) {
     facing = 0.3 + 0.7 * facing;
 #endif
     float gloss = pow(max(dot(s.normal, shoal_unit(s.to_light + s.to_eye)), 0.0), 28.0);
-    vec3 ambient = SHOAL_SKY * sky * (0.55 + 0.45 * abs(dot(s.normal, s.to_eye)) + 0.3 * dot(s.normal, shoal_view.up));
+    vec3 ambient = SHOAL_SKY * sky * (0.55 + 0.45 * abs(dot(s.normal, s.to_eye)) + 0.45 * dot(s.normal, shoal_view.up));
     vec3 direct = (color + 0.005) * SHOAL_SUN * s.light;
     return color * ambient + direct * max(facing, 0.0) + 0.14 * gloss * (direct.r + direct.g + direct.b);
 }
@@ -50,7 +50,10 @@ vec3 shoal_fibre(Surface s, float tilt) {
     highlights = exp(-highlights * highlights);
     float rounded = 0.75 + 0.25 * dot(s.normal, s.to_light);
     vec3 direct = color * (0.5 * diffuse * rounded + 0.6 * highlights.y) + 0.11 * highlights.x;
-    return color * SHOAL_SKY * (0.6 + 0.3 * s.light) + direct * SHOAL_SUN * s.light;
+    // Hanging hair would miss both, as the light is high. A fill from the eye gives it a sheen.
+    float off_eye = (dot(s.tangent, s.to_eye) + tilt) / 0.11, sheen = exp(-off_eye * off_eye);
+    vec3 fill = (0.8 * color + 0.05) * sheen * (0.25 + 0.75 * s.light);
+    return color * SHOAL_SKY * (0.6 + 0.3 * s.light) + direct * SHOAL_SUN * s.light + fill;
 }
 
 Surface shoal_surface(vec3 place, vec3 normal, vec3 color, vec2 uv, float light) {

@@ -9,7 +9,7 @@ void main() {
     gl_Position = SHOAL_HIDDEN;
 #ifdef SHOAL_PROPS
     vec4 ball = prop(int(shoal_copy()));
-    ShoalCorner c = ShoalCorner(ball.xyz - shoal_view.eye, vec3(0.0), vec3(0.62, 0.63, 0.66), 2.0 * ball.w, vec2(0.0));
+    ShoalCorner c = ShoalCorner(ball.xyz - shoal_view.eye, vec3(0.0), vec3(0.5, 0.52, 0.57), 2.0 * ball.w, vec2(0.0));
 #else
     if (shoal_copy() >= shoal_view.count) return;
     ShoalCorner c = shoal_centre(shoal_copy());

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { modelFile } from "./support/daemon.mjs";
 import { assertShows, DESKTOP, eventually, suite } from "./support/suite.mjs";
 
 suite("session list", (test) => {
@@ -35,6 +36,19 @@ suite("session list", (test) => {
     await assertShows(page, "boids · 300 particles");
     assert.equal(new URL(page.url()).hash, "#session=boids-2");
     assert.equal((await daemon.api("GET", "sessions/boids-2")).status, "running");
+  });
+
+  test("a model of pixels is started by its size", async ({ daemon, open }) => {
+    await daemon.api("PUT", "models/plain", modelFile({ size: [64, 48] }, "vec4 pixel(vec2 at) { return vec4(1); }"));
+    const page = await open(`#token=${daemon.token}`);
+    await page.getByRole("radio", { name: "boids" }).check();
+    assert.ok(await page.getByLabel("Width").isHidden());
+    await page.getByLabel("Particles", { exact: true }).fill("300");
+    await page.getByRole("radio", { name: /^plain/ }).check();
+    assert.ok(await page.getByLabel("Particles", { exact: true }).isHidden());
+    await page.getByLabel("Width").fill("80");
+    await page.getByRole("button", { name: "Start" }).click();
+    await assertShows(page, "plain · 80 × 48");
   });
 
   test("descriptions, names and errors are text, never markup", async ({ daemon, open }) => {

@@ -1,21 +1,21 @@
 import assert from "node:assert/strict";
-import { box, brightness, green, litPixels, red } from "./support/picture.mjs";
-import { assertNear, assertShows, DESKTOP, eventually, SMALL, suite } from "./support/suite.mjs";
+import { particleModel } from "./support/daemon.mjs";
+import { box, brightness, green, red } from "./support/picture.mjs";
+import {
+  assertAt,
+  assertPicture,
+  BY_TINT,
+  FRONT,
+  limitPoints,
+  MIDDLE_X,
+  MIDDLE_Y,
+  showModel,
+  TINTED,
+  UNIT,
+} from "./support/scene.mjs";
+import { assertNear, assertShows, DESKTOP, SMALL, suite } from "./support/suite.mjs";
 
-const [MIDDLE_X, MIDDLE_Y] = [SMALL.width / 2, SMALL.height / 2];
-
-// At 90 degrees, from 10 away, a unit in the plane z = 0 is a twentieth of the height.
-const FRONT = { eye: [0, 0, 10], target: [0, 0, 0], fov: 90 };
-const UNIT = SMALL.height / 20;
-
-const TINTED = { position: "vec3", tint: "vec3" };
-const BY_TINT = { color: "tint", colormap: "rgb" };
-
-async function show({ daemon, watch }, header, init, update) {
-  await daemon.upload("scene", header, init, update);
-  await daemon.create("scene", { model: "scene" });
-  return watch("scene");
-}
+const show = (context, header, init, update) => showModel(context, particleModel(header, init, update));
 
 /** A red point on the left and a green one on the upper right, which rise by a unit a step. */
 function showPair(context, view) {
@@ -23,15 +23,6 @@ function showPair(context, view) {
   const init = "p.position = p.id == 0u ? vec3(-5, 0, 0) : vec3(5, 2, 0); p.tint[p.id] = 1.0;";
   return show(context, header, init, "p.position.y += 1.0;");
 }
-
-function assertAt(pixels, x, y, diameter) {
-  const found = box(pixels);
-  assertNear(found.x, MIDDLE_X + x * UNIT, 2);
-  assertNear(found.y, MIDDLE_Y - y * UNIT, 2);
-  assertNear(found.width, diameter * UNIT, 3);
-}
-
-const assertPicture = (page, check) => eventually(async () => check(await litPixels(page)));
 
 async function drag(page, dx, dy, button = "left") {
   await page.mouse.move(60, MIDDLE_Y);
@@ -109,9 +100,10 @@ suite("picture", (test) => {
     }
   });
 
-  test("a flock fills the window, in many colours and lit from one side", async ({ daemon, watch }) => {
-    await daemon.create("flock", { model: "boids", count: 16384 });
-    await assertPicture(await watch("flock"), (pixels) => {
+  test("a cloud fills the window, in many colours and lit from one side", async (context) => {
+    const header = { count: 16384, fields: TINTED, view: { color: "tint", colormap: "direction" } };
+    const page = await show(context, header, "p.position = random_in_ball(); p.tint = random_on_sphere();");
+    await assertPicture(page, (pixels) => {
       assertFramed(pixels);
       assert.ok(pixels.filter(({ r, b }) => r > 1.5 * b).length > 1000);
       assert.ok(pixels.filter(({ r, b }) => b > 1.5 * r).length > 1000);
@@ -156,10 +148,7 @@ suite("picture", (test) => {
     assertNear(rings[1] / rings[0], 1, 0.15);
 
     assert.equal(await page.getByText("Drawing").count(), 0);
-    await page.setViewportSize(DESKTOP);
-    await page.getByRole("button", { name: "Controls" }).click();
-    await page.getByRole("button", { name: "View" }).click();
-    await page.getByLabel("points at most").selectOption({ label: "65,536" });
+    await limitPoints(page, "65,536");
     await assertShows(page, "Drawing 50,000 of 200,000");
   });
 

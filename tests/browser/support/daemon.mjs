@@ -9,6 +9,14 @@ import { fileURLToPath } from "node:url";
 
 const BINARY = process.env.SHOAL_BIN || fileURLToPath(new URL("../../../build/shoal", import.meta.url));
 
+export const modelFile = (header, code) => `/*${JSON.stringify(header)}*/\n${code}\n`;
+
+/** A model file from a header, the bodies of its two functions, and any further code. */
+export function particleModel(header, init, update = "", rest = "") {
+  const code = `void init(inout Particle p) { ${init} }\nvoid update(inout Particle p) { ${update} }\n${rest}`;
+  return modelFile({ fields: { position: "vec3" }, ...header }, code);
+}
+
 /** The real daemon on a free port, with a state folder of its own. */
 export class Daemon {
   folder = mkdtempSync(join(tmpdir(), "shoal-browser-"));
@@ -60,7 +68,7 @@ export class Daemon {
     const response = await fetch(`${this.url}/v1/${path}`, {
       method,
       headers: { Authorization: `Bearer ${this.token}`, Connection: "close" },
-      body: typeof body === "object" ? JSON.stringify(body) : body,
+      body: body?.constructor === Object ? JSON.stringify(body) : body,
     });
     const text = await response.text();
     assert.ok(response.ok, `${method} ${path}: ${response.status} ${text}`);
@@ -73,10 +81,14 @@ export class Daemon {
 
   /** Uploads a model from a header and the bodies of its functions. */
   upload(name, header, init, update = "") {
-    const source = `/*${JSON.stringify({ fields: { position: "vec3" }, ...header })}*/
-      void init(inout Particle p) { ${init} }
-      void update(inout Particle p) { ${update} }\n`;
-    return this.api("PUT", `models/${name}`, source);
+    return this.api("PUT", `models/${name}`, particleModel(header, init, update));
+  }
+
+  /** Sets a float field of a session that has one particle. */
+  putField(session, field, values) {
+    const header = `{'descr': '<f4', 'fortran_order': False, 'shape': (1, ${values.length})}`.padEnd(117);
+    const start = Buffer.from(`\x93NUMPY\x01\x00\x76\x00${header}\n`, "latin1");
+    return this.api("PUT", `sessions/${session}/fields/${field}.npy`, new Blob([start, Float32Array.from(values)]));
   }
 
   /** A paused session, by default of a small flock. */

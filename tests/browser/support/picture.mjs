@@ -29,6 +29,12 @@ export async function litPixels(page) {
 
 export const red = ({ r, g, b }) => r > 2 * Math.max(g, b);
 export const green = ({ r, g, b }) => g > 2 * Math.max(r, b);
+export const blue = ({ r, g, b }) => b > 2 * Math.max(r, g);
+
+/** Black if it isn't lit. */
+export function pixelAt(pixels, x, y) {
+  return pixels.find((pixel) => pixel.x === Math.floor(x) && pixel.y === Math.floor(y)) ?? { r: 0, g: 0, b: 0 };
+}
 
 export function mean(pixels, value) {
   return pixels.reduce((sum, pixel) => sum + value(pixel), 0) / pixels.length;

@@ -21,6 +21,10 @@ function findChromium() {
   return process.env.CHROMIUM || paths.find(existsSync) || assert.fail("No chromium on PATH, and CHROMIUM isn't set");
 }
 
+export function launchChromium(args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]) {
+  return chromium.launch({ executablePath: findChromium(), args });
+}
+
 /** Repeats a check until it stops throwing, and returns its result. */
 export async function eventually(check) {
   const deadline = Date.now() + PATIENCE_MS;
@@ -94,8 +98,7 @@ export function suite(title, define) {
     let browser;
     before(async () => {
       await daemon.start();
-      const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
-      browser = await chromium.launch({ executablePath: findChromium(), args });
+      browser = await launchChromium();
     });
     after(() => Promise.all([browser?.close(), daemon.remove()]));
     define((name, body) => it(name, (t) => runTest(browser, daemon, body, t)));

@@ -12,8 +12,8 @@ export interface LiveListener {
   /** Called before the first session and frame, and again after new source, or if the name comes to stand for another model. */
   model(model: Model): void;
   session(session: Session): void;
-  /** What to stream. It is asked after `model` and `session`. */
-  options(): StreamOptions;
+  /** What to stream, or null for nothing. It is asked after `model` and `session`. */
+  options(): StreamOptions | null;
   frame(frame: Frame, acknowledge: () => void): void;
 }
 
@@ -96,6 +96,12 @@ export class LiveSession {
     };
     const options = this.listener.options();
     this.streaming = { sourceHash: session.source_hash, optionsText: JSON.stringify(options) };
+    if (!options) {
+      onSession(session);
+      // Polling alone keeps up with the session.
+      await new Promise((resolve) => signal.addEventListener("abort", resolve));
+      return;
+    }
     const onFrame = this.listener.frame.bind(this.listener);
     const code = await stream(this.name, options, { frame: onFrame, session: onSession }, signal);
     if (code === SOURCE_CHANGED) this.attempt.abort();
@@ -110,9 +116,9 @@ export class LiveSession {
       const session = await rest.session(this.name);
       if (updates === this.updates) this.accept(session);
     } catch (error) {
-      if (updates !== this.updates || !hasCode(error, "unreachable")) return;
-      this.setLink("reconnecting");
-      attempt.abort();
+      if (updates !== this.updates) return;
+      if (hasCode(error, "unreachable")) this.setLink("reconnecting");
+      if (hasCode(error, "unreachable") || hasCode(error, "no_session")) attempt.abort();
     }
   }
 }

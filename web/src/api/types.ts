@@ -22,7 +22,7 @@ export type Size = [number, number];
 export type MeshName = "fish" | "cube" | "sphere" | "cone";
 
 export interface View {
-  draw: "points" | "spheres" | "mesh" | "strands" | "image";
+  draw: "points" | "spheres" | "mesh" | "strands" | "image" | "none";
   mesh?: MeshName;
   image?: string;
   texels?: boolean;
@@ -34,6 +34,8 @@ export interface View {
   floor?: number | null;
   orbit?: number;
 }
+
+export const drawsParticles = ({ draw }: View) => draw !== "image" && draw !== "none";
 
 export interface ImageSpec {
   size?: number[] | null;

@@ -77,7 +77,7 @@ export class Stage {
     this.renderer.setAnimationLoop((ms) => this.tick(ms));
   }
 
-  setDrawing(drawing: Drawing): void {
+  setDrawing(drawing: Drawing | null): void {
     this.drawing?.dispose();
     this.drawing = drawing;
     this.extent = null;

@@ -1,5 +1,5 @@
 import { Pane } from "tweakpane";
-import type { Header, Settings } from "../../api/types";
+import { drawsParticles, type Header, type Settings } from "../../api/types";
 import type { Look } from "../../render/stage";
 import { whole } from "../format";
 import { addInput, addNumber, addParam } from "./inputs";
@@ -88,11 +88,11 @@ export class Panel {
   private addView({ view }: Header): void {
     const { look, limitPoints } = this.actions;
     // A viewer who has asked for less motion gets a still camera.
-    const still = view.draw === "image" || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const still = !drawsParticles(view) || matchMedia("(prefers-reduced-motion: reduce)").matches;
     const orbit = still ? 0 : (view.orbit ?? 0);
     look({ size: 1, brightness: 1, orbit });
     limitPoints(DEFAULT_MAX_POINTS);
-    if (view.draw === "image") return;
+    if (!drawsParticles(view)) return;
 
     const folder = this.pane.addFolder({ title: "View", expanded: false });
     const factor = { min: 0.1, max: 8, usual: 1 };

@@ -1,6 +1,6 @@
 import type { Link } from "../../api/live";
 import { rest } from "../../api/rest";
-import type { Camera, InputName, Model, Pointer, Session } from "../../api/types";
+import { type Camera, drawsParticles, type InputName, type Model, type Pointer, type Session } from "../../api/types";
 import type { Stage } from "../../render/stage";
 import type { Writer } from "../controls/writer";
 import { isWithin } from "../dom";
@@ -47,7 +47,7 @@ export class Input {
     this.inputs = inputs;
     const pointing = inputs.includes("pointer");
     const steering = inputs.includes("camera");
-    const orbiting = steering || header.view.draw !== "image";
+    const orbiting = steering || drawsParticles(header.view);
     this.stage.rig.configure(orbiting, pointing, steering ? (camera) => this.steer(camera) : null);
     this.canvas.dataset.drag = pointing ? "pointer" : orbiting ? "camera" : "";
     void this.askAccess();

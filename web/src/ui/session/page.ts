@@ -8,7 +8,7 @@ import { ParticleDrawing } from "../../render/particles";
 import { type Drawing, Stage } from "../../render/stage";
 import { DEFAULT_MAX_POINTS, Panel } from "../controls/panel";
 import { Writer } from "../controls/writer";
-import { button, el, setText } from "../dom";
+import { button, el, setNote, setText } from "../dom";
 import { explain } from "../format";
 import { icon } from "../icons";
 import { Toast } from "../toast";
@@ -24,6 +24,7 @@ class SessionPage implements LiveListener {
   private readonly drawer = el("aside", { class: "drawer", "aria-label": "Controls" });
   private readonly notice = new Notice();
   private readonly toast = new Toast();
+  private readonly blank = el("p", { class: "notice", hidden: "" });
   private readonly hookError = el("code");
   private readonly hookNotice = el(
     "div",
@@ -36,6 +37,7 @@ class SessionPage implements LiveListener {
     "div",
     { class: "messages" },
     this.notice.element,
+    this.blank,
     this.hookNotice,
     this.toast.element,
   );
@@ -104,6 +106,8 @@ class SessionPage implements LiveListener {
     this.summary.showPointsForMeshes(null);
     this.drawing = this.drawingFor(model);
     this.stage?.setDrawing(this.drawing);
+    this.canvas.hidden = !this.drawing;
+    setNote(this.blank, this.drawing ? "" : "There is nothing to draw: this model has no particles and no 2D image.");
     this.input?.setModel(model);
     this.transport.setModel(model);
     this.measures.setModel(model.header);
@@ -118,8 +122,8 @@ class SessionPage implements LiveListener {
     });
   }
 
-  options(): StreamOptions {
-    return (this.drawing as Drawing).options(this.maxPoints);
+  options(): StreamOptions | null {
+    return this.drawing?.options(this.maxPoints) ?? null;
   }
 
   session(session: Session): void {
@@ -127,6 +131,7 @@ class SessionPage implements LiveListener {
     if (this.drawing?.follow(session)) this.stage?.invalidate();
     this.input?.follow(session);
     if (changed("params") || changed("error")) this.measures.invalidate();
+    if (!this.drawing && changed("step")) this.showStep(session.step);
     this.known = session;
     this.summary.showSession(session);
     this.transport.showSession(session);
@@ -138,14 +143,19 @@ class SessionPage implements LiveListener {
     const onTaken = () => {
       acknowledge();
       this.summary.showFrame(frame);
-      this.transport.showFrame(frame);
-      this.measures.invalidate();
+      this.showStep(frame.step);
     };
     if (this.stage) this.stage.show(frame, onTaken);
     else requestAnimationFrame(onTaken);
   }
 
-  private drawingFor(model: Model): Drawing {
+  private showStep(step: number): void {
+    this.transport.showStep(step);
+    this.measures.invalidate();
+  }
+
+  private drawingFor(model: Model): Drawing | null {
+    if (model.header.view.draw === "none") return null;
     if (model.header.view.draw === "image") return new ImageDrawing(model.header);
     return new ParticleDrawing(model, {
       optionsChanged: () => this.live.reconsider(),

@@ -34,7 +34,10 @@ export class Summary {
     const software = session.device.kind === "cpu";
     this.status.dataset.status = session.status;
     setText(this.status, session.status);
-    setText(this.about, [session.model, measurements(session), ...(software ? [] : [session.device.name])].join(" · "));
+    setText(
+      this.about,
+      [session.model, measurements(session), ...(software ? [] : [session.device.name])].filter(Boolean).join(" · "),
+    );
     setNote(this.software, software ? `${deviceName(session)}, no GPU` : "");
   }
 

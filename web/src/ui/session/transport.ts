@@ -1,5 +1,4 @@
-import type { Frame } from "../../api/frame";
-import type { Model, Session } from "../../api/types";
+import { drawsParticles, type Model, type Session } from "../../api/types";
 import { button, el, isWithin, setText } from "../dom";
 import { reading, whole } from "../format";
 import { type IconName, icon } from "../icons";
@@ -52,7 +51,7 @@ export class Transport {
     this.shortcuts = !inputs.includes("keys");
     this.stepButton.title = `Step${this.hint("period")}; with Shift, ${LONG_STEP}`;
     this.fitButton.title = `Fit${this.hint("F")}`;
-    this.fitButton.hidden = header.view.draw === "image";
+    this.fitButton.hidden = !drawsParticles(header.view);
     this.showRunning(this.running);
   }
 
@@ -65,7 +64,7 @@ export class Transport {
     setText(this.pace, this.running && steps_per_second > 0 ? `${reading(steps_per_second)} steps/s` : "");
   }
 
-  showFrame({ step }: Frame): void {
+  showStep(step: number): void {
     setText(this.step, `step ${whole(step)}`);
   }
 
