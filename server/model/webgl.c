@@ -104,7 +104,8 @@ static void write_zeroing(translator *t, FILE *out, const char *variable, type o
         of.array = false;
         /* Mesa 22 loses the value of an array of one element if a loop writes to it, even one that never runs. */
         write_zeroing(t, out, first, of, depth);
-        fprintf(out, "if (%s.length() > 1) for (int %s = 1; %s < %s.length(); %s++) { ", variable, index, index, variable, index);
+        fprintf(out, "if (%s.length() > 1) for (int %s = 1; %s < %s.length(); %s++) { ", variable, index, index,
+                variable, index);
         write_zeroing(t, out, element, of, depth + 1);
         fputs("} ", out);
     } else if (of.structure) {
@@ -256,7 +257,9 @@ static fault *define_function(translator *t, type result, size_t open) {
 
 static bool varies(const translator *t, declarator d) {
     for (size_t at = d.value; at < d.end; at++)
-        if (t->tokens[at].word->meaning->varies || is(t, at, "shoal_sim") || is(t, at, "gl_FragCoord")) return true;
+        if ((is_name(t, at) && t->tokens[at].word->meaning->varies) || is(t, at, "shoal_sim") ||
+            is(t, at, "gl_FragCoord"))
+            return true;
     return false;
 }
 
@@ -347,7 +350,9 @@ fault *webgl_translate(const webgl_desc *desc, char **glsl) {
     fclose(t.start.file);
     fprintf(t.body.file, "void shoal_start() {%s}\n", start);
     fclose(t.body.file);
-    return f;
+    if (f || sizes[0] <= WEBGL_MAX_BYTES) return f;
+    return webgl_token_fault((webgl_token){.line = 1}, "the code is more than %d MiB once translated",
+                             WEBGL_MAX_BYTES >> 20);
 }
 
 json_t *webgl_count_names(const char *code) {

@@ -36,16 +36,18 @@ static bool starts_number(const char *c) { return isdigit((unsigned char)c[*c ==
 webgl_word *webgl_lexicon_word(webgl_lexicon *lexicon, const char *text, size_t length) {
     webgl_word **character = &lexicon->characters[(unsigned char)*text];
     if (length == 1 && *character) return *character;
-    webgl_word **found = tfind(&(webgl_word){.text = text, .length = length}, &lexicon->tree, compare_words);
+    bool number = starts_number(text);
+    webgl_word key = {.text = text, .length = length},
+               **found = number ? NULL : tfind(&key, &lexicon->tree, compare_words);
     if (found) return *found;
     webgl_word *word = webgl_lexicon_new(lexicon, sizeof *word + length + 1);
     word->text = text = memcpy(word + 1, text, length);
     word->length = length;
-    word->kind = starts_number(text)                         ? WORD_NUMBER
+    word->kind = number                                      ? WORD_NUMBER
                  : source_word_length(text)                  ? WORD_NAME
                  : strchr("+-*/%<>=!&|^~?:;,.()[]{}", *text) ? WORD_MARK
                                                              : WORD_ILLEGAL;
-    memory_checked(tsearch(word, &lexicon->tree, compare_words));
+    if (!number) memory_checked(tsearch(word, &lexicon->tree, compare_words));
     if (length == 1) *character = word;
     return word;
 }

@@ -7,12 +7,12 @@
 
 /* Lines from here on are those of Shadertoy's Common tab, and of the file in kernels/foreign that goes in front. */
 enum { WEBGL_COMMON_LINE = 1100000, WEBGL_SITE_LINE = 1900000 };
-/* Of one pass's code, once its macros are expanded. */
+/* Of one pass's code, once its macros are expanded, and once it is translated. */
 enum { WEBGL_MAX_BYTES = 8 << 20 };
 
 typedef enum { WORD_NAME, WORD_NUMBER, WORD_MARK, WORD_ILLEGAL } webgl_word_kind;
 
-/* Tokens that are spelled alike share one of these. */
+/* Names and marks that are spelled alike share one of these. */
 typedef struct {
     const char *text;
     size_t length;

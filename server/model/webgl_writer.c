@@ -88,7 +88,7 @@ fault *webgl_code_make(webgl_lexicon *lexicon, int version, const webgl_tokens *
     learn_vocabulary(lexicon, version);
     for (const webgl_token *t = expanded->at, *end = t + expanded->count; t < end; t++) {
         TRY(check_token(*t));
-        meaning_of(lexicon, t->word);
+        if (t->word->kind == WORD_NAME) meaning_of(lexicon, t->word);
         if (webgl_role_of(*t) != ROLE_PRECISION) webgl_tokens_add(&code->tokens, *t);
         else if (webgl_token_is(*t, "precision") && end - t > 3 && webgl_token_is(t[3], ";")) t += 3;
         else if (webgl_token_is(*t, "precision")) return webgl_token_fault(*t, "write this as: precision highp float;");

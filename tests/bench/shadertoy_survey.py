@@ -9,6 +9,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,8 @@ REFUSALS = ("Shoal doesn't", "no_file", "too_large")
 # Levels of 255 by which a pixel, or the mean of a square of pixels, may be off.
 TOLERANCE = 8
 SQUARE = 8
+# Seconds for each request.
+PATIENCE = 300
 
 
 @dataclass
@@ -31,6 +34,13 @@ class Result:
     seconds: float
     message: str = ""
     frame: np.ndarray | None = None
+
+
+class PatientClient(Client):
+    """llvmpipe takes minutes to compile some shaders."""
+
+    def connect(self) -> HTTPConnection:
+        return HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
 
 
 def classify(error: dict[str, str]) -> str:
@@ -101,9 +111,11 @@ def main() -> None:
     options = parser.parse_args()
 
     paths = sorted(path for path in options.folder.iterdir() if path.is_file())
+    if not paths:
+        parser.error(f"{options.folder} holds no file")
     results = []
     with tempfile.TemporaryDirectory() as state, Daemon(Path(state), binary=options.shoal.absolute()) as daemon:
-        api = Client(daemon.port, daemon.token())
+        api = PatientClient(daemon.port, daemon.token())
         print(api.default_device()["name"], flush=True)
         with ThreadPoolExecutor(options.jobs) as pool:
             for result in pool.map(lambda i: play(api, paths[i], f"shader-{i}", options), range(len(paths))):
@@ -115,7 +127,8 @@ def main() -> None:
     if options.out:
         np.savez_compressed(options.out, **frames)
     report("Shaders", [result.outcome for result in results])
-    print(f"Median time from upload to frame: {np.median([result.seconds for result in results]):.2f} s")
+    seconds = [result.seconds for result in results]
+    print(f"From upload to frame: median {np.median(seconds):.1f} s, longest {max(seconds):.1f} s")
     if options.reference:
         compare(frames, options.reference)
 
