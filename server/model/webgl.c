@@ -227,7 +227,7 @@ static fault *define_function(translator *t, type result, size_t open) {
     webgl_write(&t->body, open, open + 1);
     zero_out_parameters(t, result.end + 1);
     for (size_t at = open + 1; at < close;) {
-        type of;
+        type of = {0};
         bool defines = starts_struct(t, at);
         if (defines) TRY(define_struct(t, at, false, &of));
         if ((defines || read_type(t, at, &of)) && is_name(t, of.end) && !is(t, of.end + 1, "(")) {
@@ -292,7 +292,7 @@ static size_t declare_globals(translator *t, type of, bool constant, bool input)
 static fault *translate_global(translator *t, size_t *at) {
     size_t first = *at, past = first;
     bool constant = qualified(t, &past, "const"), defines = starts_struct(t, past);
-    type of;
+    type of = {0};
     if (defines) TRY(define_struct(t, past, true, &of));
     if (!(defines || read_type(t, past, &of)) || !is_name(t, of.end)) {
         /* Without its qualifiers, a block can't reach the engine's own. */

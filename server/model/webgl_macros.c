@@ -174,7 +174,8 @@ static fault *substitute(reader *r, webgl_token use, macro *m) {
         int slot = m->slots[t - m->body];
         TRY(charge(r->p, *t, use));
         if (!slot) webgl_tokens_add(&r->pending, (webgl_token){t->word, use.line, .from_site = t->from_site});
-        for (size_t i = slot ? starts[slot] : 0; slot && i-- > starts[slot - 1];) {
+        if (!slot || !values.at) continue;
+        for (size_t i = starts[slot]; i-- > starts[slot - 1];) {
             TRY(charge(r->p, values.at[i], use));
             webgl_tokens_add(&r->pending, values.at[i]);
         }

@@ -220,7 +220,8 @@ def test_the_editors_export(create):
     passes = [
         {"type": "image", "name": "Image", "code": main_image("colour = texture(iChannel0, vec2(0)) / 5.0;"),
          "inputs": reads, "outputs": [{"channel": 0, "id": "4dfGRr"}]},
-        {"type": "buffer", "name": "Buf B", "code": COUNT, "inputs": reads, "outputs": [{"channel": 0, "id": "XsXGR8"}]},
+        {"type": "buffer", "name": "Buf B", "code": COUNT,
+         "inputs": reads, "outputs": [{"channel": 0, "id": "XsXGR8"}]},
     ]  # fmt: skip
     exported = {"info": {"name": "Zähler <b>", "username": "somebody"}, "renderpass": passes}
     for text in json.dumps(exported), "\ufeff" + json.dumps([exported], indent=1, ensure_ascii=False):
