@@ -1,11 +1,13 @@
-// The view's colour maps. A ramp's stops, in linear light, are those of lib/colormaps.glsl.
-uniform vec3 shoal_ramp[8];
+// The view's colour maps. A ramp's stops are those of lib/colormaps.glsl.
+uniform int shoal_ramp[8];
 uniform vec2 shoal_range;
 
 // Once around the compass, from +x towards +z.
 const int SHOAL_COMPASS[8] = int[8](0xff5a4a, 0xff9a2e, 0xd8d83c, 0x2ed6a0, 0x10bce6, 0x2f80ff, 0x8a58ff, 0xf04aa8);
 
-vec3 shoal_compass(int point) { return vec3((ivec3(SHOAL_COMPASS[point & 7]) >> ivec3(16, 8, 0)) & 255) / 255.0; }
+vec3 shoal_rgb(int hex) { return vec3((ivec3(hex) >> ivec3(16, 8, 0)) & 255) / 255.0; }
+
+vec3 shoal_compass(int point) { return shoal_rgb(SHOAL_COMPASS[point & 7]); }
 
 // The display colour for a value of the view's field, whose missing components are zero.
 vec3 shoal_color(vec4 value) {
@@ -21,8 +23,8 @@ vec3 shoal_color(vec4 value) {
 #elif defined(SHOAL_COLOR_RAMP)
     float magnitude = SHOAL_COLOR_COMPONENTS == 1 ? value.x : length(value);
     float at = 6.9999 * clamp((magnitude - shoal_range.x) / (shoal_range.y - shoal_range.x), 0.0, 1.0);
-    return shoal_display(mix(shoal_ramp[int(at)], shoal_ramp[int(at) + 1], fract(at)));
+    return shoal_display(mix(shoal_linear(shoal_rgb(shoal_ramp[int(at)])), shoal_linear(shoal_rgb(shoal_ramp[int(at) + 1])), fract(at)));
 #else
-    return shoal_display(shoal_ramp[4]);
+    return shoal_rgb(shoal_ramp[4]);
 #endif
 }

@@ -3,7 +3,7 @@
 flat SHOAL_VARYING vec3 shoal_moments;
 
 #ifdef SHOAL_VERTEX_STAGE
-void main() {
+void shoal_vertex_main() {
     float taken = min(float(shoal_view.count), SHOAL_DENSITY_POINTS), i = float(gl_VertexID);
     // Jittered, as an even stride would alias on a lattice.
     uint index = uint((i + 0.99 * fract(0.618034 * i)) * (float(shoal_view.count) / taken));
@@ -17,10 +17,10 @@ void main() {
     float disc = 3.14159 * pow(SHOAL_DENSITY_SIZE / 2.8, 2.0), splat = 0.2618 * gl_PointSize * gl_PointSize;
     shoal_moments = vec3(1.0, p.z, p.z * p.z) * disc / (splat * max(taken, 1024.0));
 }
-#else
-out vec4 shoal_result;
+#endif
 
-void main() {
+#ifdef SHOAL_FRAGMENT_STAGE
+void shoal_fragment_main() {
     vec2 p = 2.0 * gl_PointCoord - 1.0;
     float falloff = max(1.0 - dot(p, p), 0.0);
     shoal_result = vec4(shoal_moments * falloff * falloff, 0.0);

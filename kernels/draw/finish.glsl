@@ -1,6 +1,6 @@
 // Turns the half-float pictures of the solids and the glow into display colours, over the background.
 uniform sampler2D shoal_picture, shoal_glow;
-uniform float shoal_brightness, shoal_exposure;
+uniform float shoal_brightness;
 uniform vec2 shoal_size; // Of the picture. Each target may have several pixels across one of these.
 
 // A target blurred over about this many of the picture's pixels.
@@ -17,10 +17,21 @@ vec4 shoal_blurred(sampler2D target, float radius) {
 
 float shoal_brightest(vec3 c) { return max(c.r, max(c.g, c.b)); }
 
+// Each glowing point adds one unit of light, so this brings the cloud's mean to about 1 at any count. A cloud that is
+// small on the screen is left brighter, as a compact one should be.
+float shoal_exposure() {
+    vec2 size = vec2(textureSize(shoal_glow, 0));
+    float per_unit = shoal_view.lens.y * size.y / max(2.0 * length(shoal_view.centre), shoal_view.radius);
+    float area = 3.14159 * pow(per_unit * shoal_view.radius, 1.4) * pow(0.4 * min(size.x, size.y), 0.6);
+    // A lone point gets no brighter than the top of the scale.
+    float lone = max(shoal_view.size * per_unit, 2.4);
+    return min(area / float(max(shoal_view.count, 1u)), lone * lone);
+}
+
 // Density spans several decades, so brightness follows its logarithm. The hue is kept until the very densest parts.
 vec3 shoal_glowing() {
     vec3 halo = 0.07 * shoal_blurred(shoal_glow, 4.0).rgb + 0.05 * shoal_blurred(shoal_glow, 16.0).rgb;
-    vec3 light = shoal_brightness * shoal_exposure * (min(textureLod(shoal_glow, shoal_at, 0.0).rgb, 6e4) + min(halo, 6e4));
+    vec3 light = shoal_brightness * shoal_exposure() * (min(textureLod(shoal_glow, shoal_at, 0.0).rgb, 6e4) + min(halo, 6e4));
     float peak = max(shoal_brightest(light), 1e-6);
     float level = log(1.0 + 2.0 * peak) / log(1.0 + 2.0 * 4.0);
     vec3 hue = light / peak;
@@ -64,7 +75,7 @@ vec3 shoal_occluded(vec4 solid) {
 #endif
 }
 
-void main() {
+void shoal_fragment_main() {
     vec3 color = vec3(0.0);
 #ifdef SHOAL_SOLIDS
     vec4 solid = textureLod(shoal_picture, shoal_at, 0.0);

@@ -2,7 +2,7 @@
 flat SHOAL_VARYING vec4 shoal_spark; // Its light at the centre, and the nearness of its front.
 
 #ifdef SHOAL_VERTEX_STAGE
-void main() {
+void shoal_vertex_main() {
     ShoalCorner c = shoal_centre(uint(gl_VertexID));
     gl_Position = c.size > 0.0 && shoal_depth(c.place) > c.size ? shoal_project(c.place) : SHOAL_HIDDEN;
     // A splat narrower than this would flicker as it crosses pixels. Its mean is pi / 12.
@@ -11,12 +11,13 @@ void main() {
     vec3 light = shoal_linear(max(c.color, 0.0)) / (0.2618 * spread * spread);
     shoal_spark = vec4(light, shoal_nearness(0.99 * c.place + c.size * shoal_view.camera[2]));
 }
-#else
+#endif
+
+#ifdef SHOAL_FRAGMENT_STAGE
 uniform sampler2D shoal_picture;
 uniform vec2 shoal_glow_size;
-out vec4 shoal_result;
 
-void main() {
+void shoal_fragment_main() {
     vec2 p = 2.0 * gl_PointCoord - 1.0;
     float inside = 1.0 - dot(p, p);
     if (inside < 0.0) discard;

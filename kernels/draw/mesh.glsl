@@ -7,7 +7,7 @@ SHOAL_VARYING vec3 shoal_place, shoal_normal, shoal_tint;
 SHOAL_VARYING vec2 shoal_uv;
 
 #ifdef SHOAL_VERTEX_STAGE
-void main() {
+void shoal_vertex_main() {
     gl_Position = SHOAL_HIDDEN;
     if (shoal_copy() >= shoal_view.count) return;
     Vertex v = shoal_mesh(int(shoal_knot.z), shoal_knot.xy);
@@ -18,10 +18,10 @@ void main() {
     shoal_uv = c.uv;
     gl_Position = shoal_project(c.place);
 }
-#else
-out vec4 shoal_result;
+#endif
 
-void main() {
+#ifdef SHOAL_FRAGMENT_STAGE
+void shoal_fragment_main() {
 #ifdef SHOAL_CASTING
     shoal_result = vec4(0.0);
 #else

@@ -22,6 +22,6 @@ ShoalCorner shoal_centre(uint index) { return shoal_corner(index, vec3(0.0), vec
 #ifndef SHOAL_POINTS
 // Shapes other than points are grids. An instance holds many copies of the shape, as a GPU is slow with tiny ones.
 uniform int shoal_copies;
-in vec4 shoal_knot; // Where it lies in its grid, from 0 to 1; which of the shape's grids that is; which copy.
+SHOAL_ATTRIBUTE vec4 shoal_knot; // Where it lies in its grid, from 0 to 1; which of the shape's grids that is; which copy.
 uint shoal_copy() { return uint(gl_InstanceID * shoal_copies) + uint(shoal_knot.w); }
 #endif

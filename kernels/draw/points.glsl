@@ -7,7 +7,6 @@ flat SHOAL_VARYING float shoal_shade;
 #ifdef SHOAL_VERTEX_STAGE
 #ifdef SHOAL_CLOUD
 uniform sampler2D shoal_density;
-uniform float shoal_opacity;
 
 // The optical depth between a point and the light, from the sums that density.glsl makes.
 float shoal_shade_at(vec3 place) {
@@ -16,12 +15,14 @@ float shoal_shade_at(vec3 place) {
     vec3 moments = textureLod(shoal_density, 0.5 + p.xy / 2.8, 0.0).xyz;
     vec2 mean = moments.yz / max(moments.x, 1e-4);
     float reach = 2.0 * sqrt(max(mean.y - mean.x * mean.x, 0.004));
+    // Points too small to show their own shape leave it to the shadow to show the cloud's.
+    float opacity = min(2.8 * pow(float(shoal_view.count) / 16384.0, 0.28), 10.0);
     // The bias keeps a thin sheet from shading itself.
-    return shoal_opacity * min(moments.x, 2.5) * smoothstep(-reach, reach, p.z - mean.x - 0.11);
+    return opacity * min(moments.x, 2.5) * smoothstep(-reach, reach, p.z - mean.x - 0.11);
 }
 #endif
 
-void main() {
+void shoal_vertex_main() {
     ShoalCorner c = shoal_centre(uint(gl_VertexID));
     float diameter = SHOAL_GIRTH * c.size;
     gl_Position = diameter > 0.0 ? shoal_project(c.place) : SHOAL_HIDDEN;
@@ -38,10 +39,10 @@ void main() {
 #endif
 #endif
 }
-#else
-out vec4 shoal_result;
+#endif
 
-void main() {
+#ifdef SHOAL_FRAGMENT_STAGE
+void shoal_fragment_main() {
     vec2 p = vec2(2.0, -2.0) * (gl_PointCoord - 0.5);
     float inside = 1.0 - dot(p, p);
     if (inside < 0.0) discard;

@@ -8,5 +8,4 @@ void main() {
 }
 #else
 in vec2 shoal_at;
-out vec4 shoal_result;
 #endif

@@ -5,7 +5,7 @@ flat SHOAL_VARYING vec2 shoal_uv;
 SHOAL_VARYING vec3 shoal_aim; // From the centre to this point of the square, in radii.
 
 #ifdef SHOAL_VERTEX_STAGE
-void main() {
+void shoal_vertex_main() {
     gl_Position = SHOAL_HIDDEN;
 #ifdef SHOAL_PROPS
     vec4 ball = prop(int(shoal_copy()));
@@ -30,10 +30,10 @@ void main() {
     shoal_uv = c.uv;
     gl_Position = shoal_project(c.place + radius * shoal_aim);
 }
-#else
-out vec4 shoal_result;
+#endif
 
-void main() {
+#ifdef SHOAL_FRAGMENT_STAGE
+void shoal_fragment_main() {
     vec3 back = shoal_to_viewer(shoal_ball.xyz + shoal_ball.w * shoal_aim);
     vec3 miss = shoal_aim - dot(shoal_aim, back) * back;
     float inside = 1.0 - dot(miss, miss);

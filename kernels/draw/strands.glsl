@@ -11,7 +11,7 @@ ShoalCorner shoal_strand_corner(int along) {
     return shoal_corner(shoal_copy() * uint(SHOAL_STRAND_LENGTH) + uint(along), vec3(0.0), vec3(0.0), uv);
 }
 
-void main() {
+void shoal_vertex_main() {
     gl_Position = SHOAL_HIDDEN;
     if (shoal_copy() >= shoal_view.count / uint(SHOAL_STRAND_LENGTH)) return;
     int along = int(round(shoal_knot.x * float(SHOAL_STRAND_LENGTH - 1)));
@@ -27,10 +27,10 @@ void main() {
     shoal_tilt = 0.14 * (float(shoal_copy() * 0x9e3779b9u >> 16) / 65536.0 - 0.5);
     gl_Position = shoal_project(shoal_place);
 }
-#else
-out vec4 shoal_result;
+#endif
 
-void main() {
+#ifdef SHOAL_FRAGMENT_STAGE
+void shoal_fragment_main() {
 #ifdef SHOAL_CASTING
     shoal_result = vec4(0.0);
 #else

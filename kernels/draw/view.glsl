@@ -1,12 +1,17 @@
 // The camera and the light. Every drawing program starts with this file.
 //
 // The files in this folder are GLSL ES 3.00, and hold both stages. A place is a position less the eye's, which keeps
-// its precision far from the origin. docs/viewer.md lists what a host defines and the order in which it joins the files.
+// its precision far from the origin. docs/architecture.md lists the order in which a host joins the files.
 
-#ifdef SHOAL_VERTEX_STAGE
+// The server's compute shaders take both stages at once, and kernels/render/stages.glsl defines these for them.
+#if !defined(SHOAL_FRAGMENT_STAGE)
 #define SHOAL_VARYING out
-#else
+#define SHOAL_ATTRIBUTE in
+#define shoal_vertex_main main
+#elif !defined(SHOAL_VERTEX_STAGE)
 #define SHOAL_VARYING in
+#define shoal_fragment_main main
+out vec4 shoal_result;
 #endif
 
 struct ShoalView {
@@ -29,6 +34,9 @@ const vec4 SHOAL_HIDDEN = vec4(2.0, 2.0, 2.0, 1.0);
 vec3 shoal_unit(vec3 v) { return v * inversesqrt(max(dot(v, v), 1e-36)); }
 
 float shoal_depth(vec3 place) { return -dot(place, shoal_view.camera[2]); }
+
+// Through a point of the target, from (0, 0) to (1, 1).
+vec3 shoal_ray(vec2 at) { return shoal_view.camera * vec3((2.0 * at - 1.0 - shoal_view.lens.zw) / shoal_view.lens.xy, -1.0); }
 
 // In radii from the centre, with z away from the light.
 vec3 shoal_from_light(vec3 place) {

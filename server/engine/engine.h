@@ -93,8 +93,9 @@ fault *engine_read(engine *e, const model_item *field, const void **values);
  * model's position, and has three components. *count may be 0. */
 fault *engine_read_points(engine *e, const model_item *const *fields, size_t field_count, uint32_t run,
                           const void **data, size_t *count);
-/* The model's picture, scaled to this size: bytes of red, green, blue and 255, top row first. */
-fault *engine_read_picture(engine *e, uint32_t width, uint32_t height, const void **pixels);
+/* A texture, scaled to this size: bytes of red, green, blue and 255, top row first. */
+fault *engine_read_picture(engine *e, unsigned source, int channels, uint32_t width, uint32_t height,
+                           const void **pixels);
 /* The texture that holds an image now. */
 unsigned engine_texture(engine *e, const model_item *image);
 /* Readies the state for a program that starts with engine_declare_points. Rows need `by_row`, which costs a pass if the

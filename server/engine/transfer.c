@@ -146,8 +146,8 @@ fault *engine_read_points(engine *e, const model_item *const *fields, size_t fie
     return NULL;
 }
 
-fault *engine_read_picture(engine *e, uint32_t width, uint32_t height, const void **pixels) {
-    const model_item *picture = e->model->picture;
+fault *engine_read_picture(engine *e, unsigned source, int channels, uint32_t width, uint32_t height,
+                           const void **pixels) {
     uint32_t band = MIN(BAND_PIXELS / width, height);
     size_t row_bytes = 4 * (size_t)width;
     TRY(reserve(e, row_bytes * height, pixels));
@@ -155,12 +155,13 @@ fault *engine_read_picture(engine *e, uint32_t width, uint32_t height, const voi
         glDeleteBuffers(1, &e->band);
         e->band = gl_buffer(e->band_bytes = row_bytes * band);
     }
-    input_present(e, e->step);
-    textures_bind_blit(e, image_index(e, picture), 0, 0);
+    glBindTextureUnit(0, source);
+    glBindSampler(0, 0);
+    glTextureParameteri(source, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, SHOAL_SCRATCH, e->band);
     for (uint32_t row = 0; row < height; row += band) {
         uint32_t rows = MIN(band, height - row);
-        kernel_args args = {width, height, (uint32_t)picture->type.components, row};
+        kernel_args args = {width, height, (uint32_t)channels, row};
         TRY(piece_aside(e, KERNEL_PICTURE, (kernel_call){rows * width, .args = args}));
         glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
         glCopyNamedBufferSubData(e->band, e->downloads.buffer, 0, (GLintptr)(row * row_bytes),

@@ -9,9 +9,8 @@
 enum { MAX_PIXELS = 1 << 26 };
 
 fault *picture_check(const model *m) {
-    if (m->picture) return NULL;
-    return fault_new(FAULT_no_picture, "the model has no 2D image to show; download its fields%s",
-                     m->position ? ", or stream its points" : "");
+    if (!json_string_is(json_object_get(json_object_get(m->header, "view"), "draw"), "none")) return NULL;
+    return fault_new(FAULT_no_picture, "the model's view draws nothing; download its fields");
 }
 
 void picture_scale(json_t *options, uint32_t size[2]) {

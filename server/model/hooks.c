@@ -65,6 +65,7 @@ static fault *find_hooks(const model *m, json_t *functions, FILE *roots) {
         source_function wanted = hooks[i].function;
         bool fits;
         const char *found = source_find_function(m->code, wanted, &fits);
+        if (!found) found = outline_find_function(m->outline, wanted.name);
         AUTO_FREE char *head = found ? memory_format("%.*s", (int)strcspn(found, "{"), found) : NULL;
         if (fits) {
             json_array_append_new(functions, json_string(wanted.name));
@@ -100,7 +101,15 @@ fault *hooks_extract(model *m) {
     /* What was left out is all spaces. */
     for (const char *c = code; *c; c++)
         if (*c != ' ' || (c[1] != ' ' && c[1] != '\n')) fputc(*c, out);
+    outline_undefine_macros(m->outline, out);
     fclose(out);
     m->hooks = json_pack("{sssOsO}", "code", text, "functions", functions, "fields", fields);
     return NULL;
+}
+
+bool hooks_define(const model *m, const char *function) {
+    json_t *functions = json_object_get(m->hooks, "functions");
+    for (size_t i = 0; i < json_array_size(functions); i++)
+        if (json_string_is(json_array_get(functions, i), function)) return true;
+    return false;
 }

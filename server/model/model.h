@@ -116,7 +116,7 @@ typedef struct {
     uint64_t start;         /* The living at step 0, before the count caps it. */
     uint32_t strand_length; /* 0 without strands. */
 
-    const model_item *picture;  /* The image that frame.png shows, or NULL. */
+    const model_item *picture;  /* The image that the view draws, or NULL. */
     const model_item *position; /* The field or, for a view of texels, the image that gives points; or NULL. */
     json_t *hooks;              /* The draw hooks as the API shows them, or NULL. */
 

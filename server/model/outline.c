@@ -194,10 +194,20 @@ json_t *outline_functions(const outline *o) {
     return functions;
 }
 
-int outline_line_of(const outline *o, const char *function) {
+void outline_undefine_macros(const outline *o, FILE *out) {
+    for (const entry *e = o->entries; e < o->entries + o->count; e++)
+        if (*e->start == '#') fprintf(out, "#undef %s\n", json_object_iter_key(json_object_iter(e->names)));
+}
+
+const char *outline_find_function(const outline *o, const char *function) {
     AUTO_FREE char *use = memory_format("%s(", function);
     json_t *indexes = json_object_get(o->by_name, use);
-    if (!indexes) return 0;
+    if (!indexes) return NULL;
     const entry *last = &o->entries[json_integer_value(json_array_get(indexes, json_array_size(indexes) - 1))];
-    return source_line_of(o->code, source_find_word(last->start, function));
+    return source_find_word(last->start, function);
+}
+
+int outline_line_of(const outline *o, const char *function) {
+    const char *name = outline_find_function(o, function);
+    return name ? source_line_of(o->code, name) : 0;
 }

@@ -20,6 +20,10 @@ char *outline_keep(const outline *o, json_t *reached);
 char *outline_drop(const outline *o, json_t *reached, json_t *banned);
 /* An object whose keys are the names of the functions. */
 json_t *outline_functions(const outline *o);
+/* Writes an #undef for each macro, so that none reaches the code that follows. */
+void outline_undefine_macros(const outline *o, FILE *out);
+/* The name in the last definition of a function, or NULL. */
+const char *outline_find_function(const outline *o, const char *function);
 /* The line that defines a function, or 0. */
 int outline_line_of(const outline *o, const char *function);
 /* The first of the uses in `wanted` that the text from `start` to `end` has, or NULL. */

@@ -86,5 +86,6 @@ fault *view_read(model *m) {
         json_object_update_missing_new(view, json_pack("{ss}", "mesh", "cube"));
     if (camera) TRY(settings_complete_camera(camera, "view.camera", NULL));
     TRY(check_drawing(m, json_object_get(view, "draw")));
+    if (!json_string_is(json_object_get(view, "draw"), "image")) m->picture = NULL;
     return check_color(m, view);
 }

@@ -93,6 +93,7 @@ static fault *frame(runner *r, command *c) {
 static fault *stats(runner *r, command *c) {
     json_auto_t *body = NULL;
     TRY(engine_stats(r->program.engine, &body));
+    json_object_set_new(body, "draw_ms", render_timings(r->program.renderer));
     AUTO_FREE char *text = json_text(body, true);
     return blob_from(text, strlen(text), &c->reply);
 }

@@ -26,11 +26,20 @@ fault *output_field(runner *r, const char *name, blob *out) {
 fault *output_picture(runner *r, json_t *form, blob *out, json_t *header) {
     const program *p = &r->program;
     TRY(picture_check(p->model));
-    engine_shape shape = engine_shape_of(p->engine, p->model->picture);
-    uint32_t size[2] = {(uint32_t)shape.sizes[1], (uint32_t)shape.sizes[0]};
+    const model_item *image = p->model->picture;
+    uint32_t size[2] = {1280, 720};
+    GLuint texture = 0;
+    if (image) {
+        engine_shape shape = engine_shape_of(p->engine, image);
+        size[0] = (uint32_t)shape.sizes[1];
+        size[1] = (uint32_t)shape.sizes[0];
+        texture = engine_texture(p->engine, image);
+    }
     picture_scale(form, size);
+    render_view view = {size[0], size[1], json_object_get(p->settings, "camera"), .size = 1, .brightness = 1};
+    if (!image) TRY(render_draw(p->renderer, p->settings, view, header, &texture));
     const void *pixels;
-    TRY(engine_read_picture(p->engine, size[0], size[1], &pixels));
+    TRY(engine_read_picture(p->engine, texture, image ? image->type.components : 4, size[0], size[1], &pixels));
     step_meanwhile(r);
     json_object_update_new(header, json_pack("{sisi}", "width", (int)size[0], "height", (int)size[1]));
     return bitmap_write(out, json_string_at(form, "format"), size[0], size[1], pixels);
@@ -67,6 +76,7 @@ static fault *output_points(runner *r, json_t *form, blob *out, json_t *header) 
     const void *data;
     TRY(engine_read_points(p->engine, fields, field_count, run_for(p, json_whole_at(form, "max_points")), &data,
                            &count));
+    TRY(render_survey(p->renderer, p->settings, count, header));
     json_t *listed = json_array();
     json_object_update_new(header, json_pack("{sIsIso}", "count", (json_int_t)count, "total",
                                              (json_int_t)engine_alive(p->engine), "fields", listed));

@@ -62,6 +62,7 @@ fault *program_open(program *p, const device_limits *limits, const program *old,
                         .measure_every = json_whole_at(p->settings, "measure_every")};
     settings_size(p->settings, desc.size);
     TRY(engine_create(&desc, &p->engine));
+    if (p->model->position) p->renderer = render_create(p->engine, p->model, limits);
     TRY(take_files(p, old, offers));
     return engine_configure(p->engine, p->settings);
 }
@@ -70,6 +71,7 @@ void program_close(program *p) {
     for (int i = 0; i < MODEL_MAX_IMAGES; i++) blob_free(&p->files[i]);
     for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++)
         for (int i = 0; i < MODEL_MAX_ITEMS; i++) blob_free(&p->uploads[kind][i]);
+    render_destroy(&p->renderer);
     engine_destroy(&p->engine);
     model_release(&p->model);
     json_decref(p->settings);

@@ -1,5 +1,4 @@
 // What a view's colours need from the field that they show.
-import { Color } from "three";
 import colormaps from "../../../kernels/lib/colormaps.glsl";
 import type { Field } from "../api/frame";
 import type { View } from "../api/types";
@@ -27,10 +26,10 @@ export function colorMode({ color, colormap }: View): ColorMode {
   return colormap === "rgb" ? "RGB" : "RAMP";
 }
 
-/** A ramp's stops in linear light, from the library that models include. */
-export function rampColors({ colormap }: View): Color[] {
+/** A ramp's stops as sRGB numbers, from the library that models include. */
+export function rampColors({ colormap }: View): number[] {
   const stops = (name = "") => new RegExp(`shoal_${name}\\[8\\] = int\\[8\\]\\((.*)\\)`).exec(colormaps)?.[1];
-  return `${stops(colormap) ?? stops("viridis")}`.split(",").map((hex) => new Color(Number(hex)));
+  return `${stops(colormap) ?? stops("viridis")}`.split(",").map(Number);
 }
 
 /** Whether rounding or clamping moves any component by more than the tolerance. Changes beyond `shown` don't count. */

@@ -29,7 +29,7 @@ export function shader(vertex: string[], fragment: string[], parameters: ShaderM
   return new RawShaderMaterial({
     glslVersion: GLSL3,
     vertexShader: [PRECISION, "#define SHOAL_VERTEX_STAGE", ...vertex].join("\n"),
-    fragmentShader: [PRECISION, ...fragment].join("\n"),
+    fragmentShader: [PRECISION, "#define SHOAL_FRAGMENT_STAGE", ...fragment].join("\n"),
     ...parameters,
   });
 }

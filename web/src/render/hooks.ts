@@ -13,11 +13,9 @@ export function readsId(hooks: Hooks | null): boolean {
   return /\.\s*(id|strand)\b/.test(hooks?.code ?? "");
 }
 
-/** The model's macros end with its code, so that they can't change what follows. Lines are counted as they stand. */
+/** Lines are counted as they stand. */
 export function hookSource(hooks: Hooks | null): string {
-  if (!hooks) return noHooks;
-  const macros = [...hooks.code.matchAll(/^[ \t]*#[ \t]*define[ \t]+(\w+)/gm)];
-  return [hooks.code.replace(/^#line .*/gm, ""), ...macros.map(([, name]) => `#undef ${name}`)].join("\n");
+  return hooks ? hooks.code.replace(/^#line .*/gm, "") : noHooks;
 }
 
 function fieldType({ view, fields, images }: Header, name: string): string | undefined {

@@ -56,9 +56,7 @@ export class ParticleDrawing implements Drawing {
       shoal_ramp: { value: rampColors(view) },
       shoal_range: { value: [0, 1] },
       shoal_floor: { value: 0 },
-      shoal_opacity: { value: 1 },
       shoal_brightness: { value: 1 },
-      shoal_exposure: { value: 1 },
       shoal_size: { value: new Vector2() },
       shoal_glow_size: { value: new Vector2() },
       shoal_shadow: { value: targets.shadow.depthTexture },
@@ -171,9 +169,6 @@ export class ParticleDrawing implements Drawing {
     view.size = look.size * (header.view.size ?? this.extent.radius * this.fittedSize(frame));
     uniforms.shoal_floor.value = (header.view.floor ?? 0) - view.eye.y;
     uniforms.shoal_brightness.value = look.brightness;
-    // Points too small to show their own shape leave it to the shadow to show the cloud's.
-    uniforms.shoal_opacity.value = Math.min(2.8 * (frame.count / 16384) ** 0.28, 10);
-    if (form === "glow") uniforms.shoal_exposure.value = this.exposure();
 
     const length = form === "strands" ? (header.strands?.length ?? 2) : 1;
     passes.setCount(frame.count / length, this.grids(length, canvas.y));
@@ -211,19 +206,5 @@ export class ParticleDrawing implements Drawing {
     if (view.draw !== "points") return Math.min(0.75 / Math.cbrt(count), 0.3) / Math.sqrt(this.mesh?.girth ?? 1);
     const layers = view.blend === "additive" ? 0.5 * (count / 4096) ** 0.4 : 0.75 * (count / 4096) ** 0.28;
     return Math.min(2 * Math.sqrt(layers / count), 0.07);
-  }
-
-  /**
-   * Each glowing point adds one unit of light, so this brings the cloud's mean to about 1 at any count. A cloud that is
-   * small on the screen is left brighter, as a compact one should be.
-   */
-  private exposure(): number {
-    const { lens, centre, count, size } = this.view;
-    const { width, height } = this.targets.glow;
-    const { radius } = this.extent;
-    const pixelsPerUnit = (lens.y * height) / (2 * Math.max(centre.length(), radius / 2));
-    const area = Math.PI * (pixelsPerUnit * radius) ** 1.4 * (0.4 * Math.min(width, height)) ** 0.6;
-    // A lone point gets no brighter than the top of the scale.
-    return Math.min(area / count, Math.max(size * pixelsPerUnit, 2.4) ** 2);
   }
 }
