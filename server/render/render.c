@@ -203,7 +203,8 @@ fault *render_draw(renderer *r, json_t *settings, render_view view, json_t *head
 }
 
 json_t *render_timings(const renderer *r) {
-    static const char *const names[] = {[MARK_SHADOWS] = "shadows", [MARK_SOLIDS] = "solids", [MARK_GLOW] = "glow", [MARK_FINISH] = "finish"};
+    static const char *const names[] = {
+        [MARK_SHADOWS] = "shadows", [MARK_SOLIDS] = "solids", [MARK_GLOW] = "glow", [MARK_FINISH] = "finish"};
     if (!r || !r->timed) return json_null();
     json_t *timings = json_object();
     GLuint64 times[MARK_COUNT];

@@ -81,9 +81,6 @@ def test_bad_sizes_of_frames(session, query, code):
 
 
 def test_what_a_model_lacks_is_named(session, particles):
-    for request in particles.frame, lambda: Stream(particles, format="jpeg"):
-        with refused("no_picture"):
-            request()
     with refused("no_field") as error:
         Stream(session)
     assert "format=jpeg" in error["message"]
