@@ -108,7 +108,7 @@ def test_between_particles_and_images_with_streams_open(create):
         assert session.put_source(image_source("vec4 pixel(vec2 at) { return vec4(0); }", size=[4, 4]))["renewed"] == []
         assert pictures.frame().pixels().shape == (20, 48, 3)
         assert not session.frame().any()
-        assert pick(session.put_source(counter()), "count", "size", "alive") == (8, None, 8)
+        assert pick(session.put_source(counter(view={"draw": "none"})), "count", "size", "alive") == (8, None, 8)
         with pytest.raises(StreamClosed, match=r"1012 .*no picture"):
             pictures.frame()
 
