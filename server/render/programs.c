@@ -6,8 +6,9 @@
 #include <sys/param.h>
 
 enum { GROUP = 128, TILE_WIDTH = 16, TILE_HEIGHT = 8, MAX_GROUPS = 32768 };
-/* A program reads the POINTS, casts SHADOWS, draws PROPS, or has a thread for each PIXEL. */
-enum { POINTS = 1, SHADOWS = 2, PROPS = 4, PIXEL = 8 };
+/* A program reads the POINTS, casts SHADOWS, draws PROPS, or has a thread for each PIXEL. The look may be
+ * the server's OWN, in kernels/render. */
+enum { POINTS = 1, SHADOWS = 2, PROPS = 4, PIXEL = 8, OWN = 16 };
 
 /* The stand-in for the file that draws the scene's form. */
 static const char FORM[] = "";
@@ -27,7 +28,8 @@ static const struct {
     [PROGRAM_PROP_PAINT] = {"spheres", "paint", POINTS | PROPS | PIXEL},
     [PROGRAM_SHAPE_SHADOWS] = {FORM, NULL, POINTS | SHADOWS},
     [PROGRAM_SHAPES] = {FORM, NULL, POINTS},
-    [PROGRAM_SHAPE_DEPTHS] = {NULL, "depths", PIXEL},
+    [PROGRAM_DEPTHS] = {NULL, "depths", PIXEL},
+    [PROGRAM_SHADOW_MAP] = {"shadow", NULL, OWN},
     [PROGRAM_FLOOR] = {"floor", "behind", PIXEL},
     [PROGRAM_GLOW] = {"glow", "glow", POINTS},
     [PROGRAM_EXPOSE] = {NULL, "expose", PIXEL},
@@ -142,7 +144,8 @@ static char *assemble(const renderer *r, program_id id, GLenum stage) {
         put_file(out, "draw", "particle", "glsl");
         put_loader(out, r);
     }
-    put_look(out, r, recipes[id].look, loads);
+    if (traits & OWN) put_file(out, "render", recipes[id].look, "glsl");
+    else put_look(out, r, recipes[id].look, loads);
     if (loads && recipes[id].look && recipes[id].frame) put_file(out, "render", "sprite", "glsl");
     if (recipes[id].frame) put_file(out, "render", recipes[id].frame, "comp");
     fclose(out);

@@ -9,8 +9,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* The bits of the float 1, which is the far end of depth. */
-#define FARTHEST 0x3f800000U
 /* For the sprites that are too large for one thread. */
 enum { LARGE_THREADS = 1 << 20, SOFTWARE_LARGE_THREADS = 1 << 16, RAMP_STOPS = 8 };
 
@@ -100,27 +98,42 @@ static fault *cast_density(renderer *r) {
     glBlendFunc(GL_ONE, GL_ONE);
     glDrawArrays(GL_POINTS, 0, (GLsizei)MIN(engine_alive(r->engine), SHOAL_DENSITY_POINTS));
     glDisable(GL_BLEND);
+    targets_detach(r);
     return NULL;
 }
 
 static bool has_sprites(const renderer *r) { return r->scene.form == FORM_POINTS || r->scene.form == FORM_SPHERES; }
 
+/* `drawn` is a depth texture to start from, or 0. `blanked` is a picture to empty, or 0. */
+static fault *start_depths(renderer *r, const uint32_t size[2], GLuint drawn, GLuint blanked) {
+    TRY(targets_buffer(r, BUFFER_DEPTHS, words(size), 0));
+    glBindTextureUnit(ENGINE_FREE_UNIT + UNIT_SOURCE, drawn);
+    glBindImageTextures(0, 1, &blanked);
+    programs_set(r, "shoal_target", json_pack("[ii]", (int)size[0], (int)size[1]));
+    programs_set(r, "shoal_drawn", json_boolean(drawn));
+    programs_set(r, "shoal_blanks", json_boolean(blanked));
+    return programs_run_over(r, PROGRAM_DEPTHS, size);
+}
+
+static fault *cast_sprite_shadows(renderer *r) {
+    TRY(start_depths(r, shadow_size, 0, 0));
+    if (has_sprites(r)) TRY(cover(r, PROGRAM_SPRITE_SHADOWS, engine_alive(r->engine), false));
+    if (r->has_props) TRY(cover(r, PROGRAM_PROP_SHADOWS, STATE_PROPS, false));
+    TRY(programs_use(r, PROGRAM_SHADOW_MAP));
+    glBindVertexArray(r->empty_vertex_array);
+    glEnable(GL_DEPTH_TEST);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    glDisable(GL_DEPTH_TEST);
+    return NULL;
+}
+
 static fault *cast_shadows(renderer *r, double pixels) {
     targets_attach(r, 0, r->shadow, shadow_size);
-    if (has_sprites(r) || r->has_props) {
-        TRY(targets_buffer(r, BUFFER_DEPTHS, words(shadow_size), FARTHEST));
-        targets_fill(r, BUFFER_DEPTHS, words(shadow_size), FARTHEST);
-        programs_set(r, "shoal_target", json_pack("[ii]", SHOAL_SHADOW_SIZE, SHOAL_SHADOW_SIZE));
-        if (has_sprites(r)) TRY(cover(r, PROGRAM_SPRITE_SHADOWS, engine_alive(r->engine), false));
-        if (r->has_props) TRY(cover(r, PROGRAM_PROP_SHADOWS, STATE_PROPS, false));
-        glBindBuffer(GL_PIXEL_UNPACK_BUFFER, r->buffers[BUFFER_DEPTHS]);
-        glTextureSubImage2D(r->shadow, 0, 0, 0, SHOAL_SHADOW_SIZE, SHOAL_SHADOW_SIZE, GL_DEPTH_COMPONENT, GL_FLOAT,
-                            NULL);
-        glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
-    } else {
-        glClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});
-    }
-    return r->scene.form >= FORM_MESH ? shapes_draw(r, PROGRAM_SHAPE_SHADOWS, pixels) : NULL;
+    glClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});
+    if (has_sprites(r) || r->has_props) TRY(cast_sprite_shadows(r));
+    if (r->scene.form >= FORM_MESH) TRY(shapes_draw(r, PROGRAM_SHAPE_SHADOWS, pixels));
+    targets_detach(r);
+    return NULL;
 }
 
 /* Each pixel is shaded once, for the sprite that is nearest there. */
@@ -134,18 +147,15 @@ static fault *draw_sprites(renderer *r, program_id covering, program_id painting
 static fault *draw_solids(renderer *r, const targets *t, double pixels) {
     bool shapes = r->scene.form >= FORM_MESH;
     camera_target(r, t->solid_size, t->size[1]);
-    targets_attach(r, t->picture, shapes ? t->depth : 0, t->solid_size);
-    glClearBufferfv(GL_COLOR, 0, (const GLfloat[4]){0});
     if (shapes) {
+        targets_attach(r, t->picture, t->depth, t->solid_size);
+        glClearBufferfv(GL_COLOR, 0, (const GLfloat[4]){0});
         glClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});
         TRY(shapes_draw(r, PROGRAM_SHAPES, pixels));
+        targets_detach(r);
         if (!r->has_props && !r->has_floor) return NULL;
     }
-    TRY(targets_buffer(r, BUFFER_DEPTHS, words(t->solid_size), FARTHEST));
-    glBindTextureUnit(ENGINE_FREE_UNIT + UNIT_SOURCE, t->depth);
-    if (shapes) TRY(programs_run_over(r, PROGRAM_SHAPE_DEPTHS, t->solid_size));
-    else targets_fill(r, BUFFER_DEPTHS, words(t->solid_size), FARTHEST);
-
+    TRY(start_depths(r, t->solid_size, shapes ? t->depth : 0, shapes ? 0 : t->picture));
     glBindImageTextures(0, 1, &t->picture);
     if (has_sprites(r)) TRY(draw_sprites(r, PROGRAM_SPRITES, PROGRAM_SPRITE_PAINT, engine_alive(r->engine), t));
     if (r->has_props) TRY(draw_sprites(r, PROGRAM_PROPS, PROGRAM_PROP_PAINT, STATE_PROPS, t));

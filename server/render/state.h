@@ -29,7 +29,8 @@ typedef enum {
     PROGRAM_PROP_PAINT,
     PROGRAM_SHAPE_SHADOWS,
     PROGRAM_SHAPES,
-    PROGRAM_SHAPE_DEPTHS,
+    PROGRAM_DEPTHS,
+    PROGRAM_SHADOW_MAP,
     PROGRAM_FLOOR,
     PROGRAM_GLOW,
     PROGRAM_EXPOSE,
@@ -111,6 +112,8 @@ void targets_fill(const renderer *r, buffer_id id, size_t size, uint32_t fill);
 fault *targets_for(renderer *r, render_view view, const targets **t);
 /* Draws into these textures from now on. Either may be 0. */
 void targets_attach(const renderer *r, GLuint color, GLuint depth, const uint32_t size[2]);
+/* A texture must not be read while it is attached. */
+void targets_detach(const renderer *r);
 fault *targets_make_mipmaps(renderer *r, GLuint texture, const uint32_t size[2]);
 void targets_destroy(renderer *r);
 

@@ -93,6 +93,11 @@ void targets_attach(const renderer *r, GLuint color, GLuint depth, const uint32_
     glViewport(0, 0, (GLsizei)size[0], (GLsizei)size[1]);
 }
 
+void targets_detach(const renderer *r) {
+    targets_attach(r, 0, 0, (const uint32_t[]){1, 1});
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+}
+
 /* The driver's own way would take the graphics pipeline, which is slow on some large GPUs. */
 fault *targets_make_mipmaps(renderer *r, GLuint texture, const uint32_t size[2]) {
     glBindTextureUnit(ENGINE_FREE_UNIT + UNIT_SOURCE, texture);
