@@ -88,7 +88,7 @@ void move(inout Particle p, Sums s) {
     p.velocity *= params.sound_speed / max(length(p.velocity), params.sound_speed);
     p.position += p.velocity * sim.dt;
 
-    float margin = 0.2 * params.radius;
+    float margin = 0.25 * params.radius;
     for (int i = 0; i < params.colliders_count; i++)
         bounce_off(p.position, p.velocity, sphere_contact(p.position, margin, params.colliders[i]), 0.0, 0.0);
     vec3 inside = clamp(p.position, vec3(margin), per_step.corner - margin);

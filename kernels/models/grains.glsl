@@ -15,7 +15,7 @@
     "static_speed": {"type": "float", "default": 0.1, "min": 0, "max": 10,
                      "description": "A contact that opens or closes more slowly than this can wedge a grain"},
     "gravity": {"type": "vec3", "default": [0, -9.8, 0], "min": -100, "max": 100},
-    "box": {"type": "vec3", "default": [120, 120, 120], "min": 0.01, "max": 10000,
+    "box": {"type": "vec3", "default": [200, 200, 200], "min": 0.01, "max": 10000,
             "description": "The corner opposite the origin"},
     "colliders": {"type": "vec4[16]", "default": [], "min": -10000, "max": 10000,
                   "description": "Spheres as [x, y, z, radius], which push back as the walls do"}
@@ -28,15 +28,17 @@
     "height": {"max": "p.position.y"},
     "contacts": {"mean": "s.contacts"}
   },
-  "view": {"draw": "spheres", "size": 1, "floor": 0, "camera": {"eye": [60, 42, 160], "target": [60, 5, 60], "fov": 35}}
+  "view": {"draw": "spheres", "size": 1, "floor": 0, "camera": {"eye": [100, 22, 200], "target": [100, 8, 100], "fov": 35}}
 }*/
 #include "colliders.glsl"
 #include "random.glsl"
 
-// A round column over the middle of the floor, wider if the box is low. Each layer is a sunflower, turned at random.
+// A round column over the middle of the floor, shaped to fit the box. Each layer is a sunflower, turned at random.
 void init(inout Particle p) {
-    float layers = clamp(floor(params.box.y / params.diameter), 1.0, ceil(pow(float(sim.count), 1.0 / 3.0)));
-    uint per_layer = uint(ceil(float(sim.count) / layers)), layer = p.id / per_layer, seed = p.id % per_layer;
+    vec3 room = max(floor(params.box / params.diameter), 1.0);
+    float count = float(sim.count), widest = (min(room.x, room.z) - 1.0) / 1.3;
+    float layers = min(ceil(max(pow(count, 1.0 / 3.0), count / max(floor(widest * widest), 1.0))), room.y);
+    uint per_layer = uint(ceil(count / layers)), layer = p.id / per_layer, seed = p.id % per_layer;
     float angle = 6.283185307 * (float(seed * 2654435769u) / 4294967296.0 + random_fixed(layer));
     vec2 across = 0.65 * sqrt(float(seed) + 0.5) * vec2(cos(angle), sin(angle));
     p.position = vec3(0.5, 0.0, 0.5) * params.box + params.diameter * vec3(across.x, float(layer) + 0.5, across.y);

@@ -8,15 +8,15 @@
     "head_radius": {"type": "float", "default": 1, "min": 0.1, "max": 10},
     "hair_length": {"type": "float", "default": 3.6, "min": 0.5, "max": 30},
     "gravity": {"type": "vec3", "default": [0, -30, 0], "min": -200, "max": 200},
-    "wind": {"type": "vec3", "default": [5, 0, -4], "min": -200, "max": 200, "description": "An acceleration, in gusts"},
+    "wind": {"type": "vec3", "default": [8, 0, -5], "min": -200, "max": 200, "description": "An acceleration, in gusts"},
     "damping": {"type": "float", "default": 1.5, "min": 0, "max": 50, "description": "Against the air"},
     "inner_damping": {"type": "float", "default": 6, "min": 0, "max": 50, "description": "Against bending"},
     "comb": {"type": "float", "default": 150, "min": 0, "max": 1000, "description": "How firmly it is swept off the face"},
     "volume": {"type": "float", "default": 0.2, "min": 0, "max": 1, "description": "How deep the hair lies on the head"},
     "max_speed": {"type": "float", "default": 50, "min": 1, "max": 1000},
     "color": {"type": "vec3", "default": [0.62, 0.3, 0.13], "min": 0, "max": 1},
-    "colliders": {"type": "vec4[15]", "default": [[0, -2.1, 0, 0.95], [-1, -2.2, 0, 0.75], [1, -2.2, 0, 0.75]],
-                  "min": -10000, "max": 10000, "description": "Spheres as [x, y, z, radius]"}
+    "colliders": {"type": "vec4[15]", "default": [[0, -2.6, 0, 1.55]], "min": -10000, "max": 10000,
+                  "description": "Spheres as [x, y, z, radius]"}
   },
   "fields": {"position": "vec3", "momentum": "vec3"},
   "strands": {"length": 32},
@@ -24,7 +24,7 @@
                "segment": "float", "per_dt": "float", "keep": "float", "share": "float", "phase": "float"},
   "passes": [{"strands": "follow"}],
   "measures": {"lowest": {"min": "p.position.y"}, "sway": {"mean": "(p.position - params.head).xz", "length": true}},
-  "view": {"draw": "strands", "size": 0.012, "camera": {"eye": [4, 0.8, 8], "target": [0, -0.9, 0], "fov": 35}}
+  "view": {"draw": "strands", "size": 0.018, "camera": {"eye": [3, 0.5, 6.8], "target": [0.2, -0.7, 0], "fov": 35}}
 }*/
 #include "random.glsl"
 #include "rotation.glsl"
@@ -92,7 +92,8 @@ vec3 place(vec3 anchor, vec3 way, float reach, float margin, int first) {
 vec3 sweep;
 float layer;
 
-// Roots lie in a spiral over a cap that leans away from the face. A collider that covers one slides it along the head.
+// Roots lie in a spiral over a cap that leans away from the face. A collider that covers one slides it along the head,
+// and one that swallows the head lifts them off it.
 vec3 root(uint strand) {
     float high = 1.0 - 0.95 * (float(strand) + 0.5) * VERTICES / float(sim.count);
     float angle = TAU * float(strand * 2654435769u) / 4294967296.0;
@@ -100,7 +101,10 @@ vec3 root(uint strand) {
     mat3 turn = mat3(per_step.right, per_step.up, per_step.forward);
     sweep = turn * vec3(sign(scalp.x), 0.0, -0.3) * params.comb * max(scalp.z + 0.3, 0.0);
     layer = params.volume * (0.5 + 0.5 * scalp.y) * mix(0.3, 1.0, hash_float(strand));
-    return place(params.head, turn * scalp, params.head_radius + SKIN, SKIN, 1);
+    float reach = params.head_radius + SKIN;
+    for (int i = 0; i < params.colliders_count; i++)
+        reach = max(reach, params.colliders[i].w - distance(params.colliders[i].xyz, params.head) + 0.1);
+    return place(params.head, turn * scalp, reach, SKIN, 1);
 }
 
 vec3 pull(uint vertex) { return params.gravity + sweep * max(1.0 - float(vertex) / 12.0, 0.0); }
@@ -133,9 +137,9 @@ void follow(inout Particle p, inout Particle before) {
     p.momentum = (p.position - start) * per_step.per_dt;
 }
 
-// Strands differ in shade, and taper to different lengths.
+// Strands differ in shade, taper to different lengths, and are finer if there are more.
 void vertex(Particle p, inout Vertex v) {
     vec3 luck = hash_vec3(p.strand);
     v.color = params.color * mix(0.6, 1.2, luck.x) * mix(0.75, 1.2, v.uv.x);
-    v.size *= smoothstep(0.0, 0.25, mix(0.8, 1.05, luck.y) - v.uv.x);
+    v.size *= smoothstep(0.0, 0.25, mix(0.8, 1.05, luck.y) - v.uv.x) * min(sqrt(131072.0 / float(sim.count)), 3.0);
 }
