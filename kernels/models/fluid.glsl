@@ -61,7 +61,9 @@ vec4 walls(vec3 position) {
     return vec4(towards * slope / params.radius * open.yzx * open.zxy, 1.0 - open.x * open.y * open.z);
 }
 
-void add_mass(Particle p, Particle q, inout Sums s) { s.filled = kernel(distance(p.position, q.position) / params.radius); }
+void add_mass(Particle p, Particle q, inout Sums s) {
+    s.filled = kernel(distance(p.position, q.position) / params.radius);
+}
 
 // At the surface the sum falls short for want of neighbours. The fluid there has its rest density, and no pressure.
 void weigh(inout Particle p, Sums s) {

@@ -11,7 +11,7 @@
     "wall_damping": {"type": "float", "default": 20, "min": 0, "max": 200},
     "wall_friction": {"type": "float", "default": 0.5, "min": 0, "max": 2},
     "static_friction": {"type": "float", "default": 0.9, "min": 0, "max": 0.99,
-                        "description": "The net force that a wedged grain withstands, as a share of its weight; 0 for none"},
+                        "description": "The net force that a wedged grain withstands, in its weights; 0 for none"},
     "static_speed": {"type": "float", "default": 0.1, "min": 0, "max": 10,
                      "description": "A contact that opens or closes more slowly than this can wedge a grain"},
     "gravity": {"type": "vec3", "default": [0, -9.8, 0], "min": -100, "max": 100},
@@ -28,7 +28,8 @@
     "height": {"max": "p.position.y"},
     "contacts": {"mean": "s.contacts"}
   },
-  "view": {"draw": "spheres", "size": 1, "floor": 0, "camera": {"eye": [100, 22, 200], "target": [100, 8, 100], "fov": 35}}
+  "view": {"draw": "spheres", "size": 1, "floor": 0,
+           "camera": {"eye": [100, 22, 200], "target": [100, 8, 100], "fov": 35}}
 }*/
 #include "colliders.glsl"
 #include "random.glsl"
