@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 
+import packed_client
 from daemon_process import TIMEOUT
 from rest_client import Session, to_pixels
 
@@ -51,6 +52,8 @@ class Frame:
     def positions(self) -> np.ndarray:
         if self.header["format"] == "f32":
             return self.values("<f4", 3)
+        if self.header["format"] == "packed":
+            return packed_client.decode(self.header, self.payload)[0]
         positions = np.array(self.header["origin"]) + np.array(self.header["scale"], float) * self.values("<u2", 3)
         positions[self.escapes()["index"]] = self.escapes()["position"]
         return positions

@@ -38,7 +38,6 @@ void engine_destroy(engine **destroyed) {
     kernel_set_destroy(&e->kernels);
     model_release(&e->model);
     json_decref(e->params);
-    free(e->thinned);
     free(e->history);
     free(e);
 }

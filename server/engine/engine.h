@@ -60,8 +60,21 @@ enum { ENGINE_FREE_BINDING = 20, ENGINE_FREE_UNIT = MODEL_MAX_IMAGES };
 /* GLSL for any stage of another program to read the points. Slots and rows both run up to engine_alive. Rows are in id
  * order, and slots in the order that is fastest to read. It follows `#version 450`, takes uniform locations 0 and 1,
  * and defines uint shoal_slot_of(uint row), shoal_row_of(uint slot) TYPE shoal_field_NAME(uint slot), for each
- * model_point_field; position is a vec3 */
+ * model_point_field; position is a vec3. In a view of texels, shoal_texel_NAME gives all four channels. */
 void engine_declare_points(const engine *e, FILE *out);
+
+/* What engine_scan works on: 32-bit counts, and two buffers for the result. */
+typedef struct {
+    unsigned counts, starts, tiles;
+} engine_scan_buffers;
+
+/* The counts that are scanned are a multiple of this. Starts take as many words, and tiles 2 for each tile and 2 more.
+ */
+enum { ENGINE_SCAN_TILE = 4096 };
+
+/* GLSL to follow engine_declare_points. It defines uint shoal_start(uint i), the sum of the counts before number i, for
+ * a program that binds the starts and the tiles here. */
+void engine_declare_scan(FILE *out, int starts_binding, int tiles_binding);
 
 /* When idle */
 
@@ -86,13 +99,9 @@ fault *engine_verify(engine *e);
 fault *engine_reshape(engine *e, const model_item *image, engine_shape shape);
 /* Replaces a field, image or array with 32-bit values of its present shape. Rows of particles are in id order. */
 fault *engine_write(engine *e, const model_item *field, const void *values);
-/* What the next three give lasts until the next call of any of them. */
+/* What the next two give lasts until the next call of either. */
 /* The values of a field, image or array, as engine_write takes them. */
 fault *engine_read(engine *e, const model_item *field, const void **values);
-/* Lists model_point_fields one after the other, for about one of each `run` points, or whole strands. The first is the
- * model's position, and has three components. *count may be 0. */
-fault *engine_read_points(engine *e, const model_item *const *fields, size_t field_count, uint32_t run,
-                          const void **data, size_t *count);
 /* A texture, scaled to this size: bytes of red, green, blue and 255, top row first. */
 fault *engine_read_picture(engine *e, unsigned source, int channels, uint32_t width, uint32_t height,
                            const void **pixels);
@@ -101,5 +110,7 @@ unsigned engine_texture(engine *e, const model_item *image);
 /* Readies the state for a program that starts with engine_declare_points. Rows need `by_row`, which costs a pass if the
  * model has neighbours. */
 fault *engine_bind_points(engine *e, bool by_row);
+/* Queues the sums of the counts in that many tiles. */
+fault *engine_scan(engine *e, engine_scan_buffers buffers, uint32_t tiles);
 /* The body of GET .../stats. */
 fault *engine_stats(engine *e, json_t **stats);

@@ -164,11 +164,13 @@ static void put_texel_readers(FILE *out, const model *m) {
         int unit = (int)(image - m->images.at), dimensions = image->image.dimensions;
         const char *glsl = image == m->position ? "vec3" : image->type.glsl;
         fprintf(out,
-                "layout(binding = %d) uniform sampler%dD shoal_image%d;\n%s shoal_field_%s(uint slot) {\n"
+                "layout(binding = %d) uniform sampler%dD shoal_image%d;\nvec4 shoal_texel_%s(uint slot) {\n"
                 "uvec2 size = uvec2(textureSize(shoal_image%d, 0));\n"
-                "return %s(texelFetch(shoal_image%d, ivec%d(uvec3(slot %% size.x, slot / size.x %% size.y, "
-                "slot / size.x / size.y)), 0));\n}\n",
-                unit, dimensions, unit, glsl, image->name, unit, glsl, unit, dimensions);
+                "return texelFetch(shoal_image%d, ivec%d(uvec3(slot %% size.x, slot / size.x %% size.y, "
+                "slot / size.x / size.y)), 0);\n}\n",
+                unit, dimensions, unit, image->name, unit, unit, dimensions);
+        fprintf(out, "%s shoal_field_%s(uint slot) { return %s(shoal_texel_%s(slot)); }\n", glsl, image->name, glsl,
+                image->name);
     }
 }
 

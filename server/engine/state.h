@@ -108,7 +108,6 @@ struct engine {
     GLuint samplers[FILTER_MIPMAP + 1][2], framebuffer, vertex_array;
     size_t buffer_bytes, band_bytes;
     gl_readback reports, downloads;
-    void *thinned;
     /* With neighbours: whether the counts describe the state, whether it is in sorted order, and whether its slots are
      * listed by rank. */
     bool binned, sorted, indexed;
@@ -166,7 +165,7 @@ kernel_call textures_bind_blit(const engine *e, int image, GLuint target, uint32
 void textures_written(const engine *e, int image);
 void textures_write(engine *e, int image, const void *values);
 /* Into the pixel pack buffer. */
-void textures_read(const engine *e, int image, int components, size_t offset);
+void textures_read(const engine *e, int image, int components);
 
 /* input.c */
 void input_configure(engine *e, json_t *settings);

@@ -265,10 +265,10 @@ void textures_write(engine *e, int image, const void *values) {
     textures_written(e, image);
 }
 
-void textures_read(const engine *e, int image, int components, size_t offset) {
+void textures_read(const engine *e, int image, int components) {
     const texture *t = &e->textures[image];
     glBindBuffer(GL_PIXEL_PACK_BUFFER, e->downloads.buffer);
     glGetTextureImage(t->copies[e->now.images[image]], 0, layouts[components - 1], GL_FLOAT,
-                      (GLsizei)(4 * (size_t)components * textures_pixels(t)), (char *)NULL + offset);
+                      (GLsizei)(4 * (size_t)components * textures_pixels(t)), NULL);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }

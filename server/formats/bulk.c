@@ -11,27 +11,33 @@ static int compare_floats(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-/* Leaves out whatever lies far outside the sample's middle. */
-static bulk fit_sample(float *sample, size_t n) {
-    qsort(sample, n, sizeof *sample, compare_floats);
-    size_t trim = MAX(n / 32, MIN(n / 4, 8)), low = 0, high = n - 1;
-    double middle = (double)sample[high - trim] - sample[trim];
-    bulk b = {.low_fence = sample[trim] - 2 * middle, .high_fence = sample[high - trim] + 2 * middle};
-    while (sample[low] < b.low_fence) low++;
-    while (sample[high] > b.high_fence) high--;
-    double margin = ((double)sample[high] - sample[low]) / 16;
-    b.low = fmax(sample[low] - margin, -FLT_MAX);
-    b.high = fmin(sample[high] + margin, FLT_MAX);
+void bulk_sort(float *values, size_t count) { qsort(values, count, sizeof *values, compare_floats); }
+
+/* Jittered, so that the sample can't fall into step with a lattice. */
+size_t bulk_sample(size_t i, size_t n, size_t count) { return i * count / n + (i * 2654435761U >> 8) % (count / n); }
+
+bulk bulk_fit_sorted(const float *sorted, size_t count, size_t trim) {
+    double low = sorted[trim], high = sorted[count - 1 - trim];
+    bulk b = {.low_fence = low - 2 * (high - low), .high_fence = high + 2 * (high - low), .last = count - 1};
+    while (sorted[b.first] < b.low_fence) b.first++;
+    while (sorted[b.last] > b.high_fence) b.last--;
+    double margin = ((double)sorted[b.last] - sorted[b.first]) / 16;
+    b.low = fmax(sorted[b.first] - margin, -FLT_MAX);
+    b.high = fmin(sorted[b.last] + margin, FLT_MAX);
     return b;
+}
+
+static bulk fit_sample(float *sample, size_t n) {
+    bulk_sort(sample, n);
+    return bulk_fit_sorted(sample, n, MAX(n / 32, MIN(n / 4, 8)));
 }
 
 bulk bulk_fit(const float *values, size_t count, size_t stride) {
     float sample[SAMPLES];
     if (!count) return (bulk){0};
-    size_t n = MIN(count, SAMPLES), run = count / n;
+    size_t n = MIN(count, SAMPLES);
     for (size_t i = 0; i < n; i++) {
-        /* Jittered, so that the sample can't fall into step with a lattice. */
-        float value = values[stride * (i * count / n + (i * 2654435761U >> 8) % run)];
+        float value = values[stride * bulk_sample(i, n, count)];
         sample[i] = isfinite(value) ? value : 0;
     }
     return fit_sample(sample, n);

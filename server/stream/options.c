@@ -1,5 +1,6 @@
 #include "stream/options.h"
 
+#include "formats/packed.h"
 #include "formats/picture.h"
 #include "formats/points.h"
 
@@ -13,6 +14,7 @@ static const check_rule rules[] = {
     {"max_points", CHECK_WHOLE, .min = 1, .max = JSON_MAX_WHOLE},
     {"fields", .kind = CHECK_STRING},
     {"field_bits", CHECK_STRING, .choices = "8 32"},
+    {"bits", CHECK_WHOLE, .min = PACKED_MIN_BITS, .max = PACKED_MAX_BITS},
     PICTURE_RULES,
     {"token", .kind = CHECK_ANY},
     {0},
@@ -55,7 +57,7 @@ static uint64_t least_equal(const session *s, uint64_t most) {
 
 static fault *describe_points(const session *s, json_t *query, json_t *form) {
     const model *m = s->source.model;
-    TRY(points_check(m));
+    TRY(points_check(m, json_string_at(form, "format")));
     TRY(refuse_options(query, (const char *[]){"width", "height", NULL}, json_string_at(form, "format")));
     json_auto_t *fields = json_array();
     if (json_object_get(query, "fields")) TRY(list_fields(m, json_string_at(query, "fields"), fields));
@@ -71,7 +73,10 @@ fault *options_parse(const session *s, json_t *query, stream_options *options) {
     json_object_update_missing_new(query, json_pack("{sssi}", "format", "f32", "fps", 60));
     TRY(check_query(query, rules));
     json_t *format = json_object_get(query, "format");
-    *options = (stream_options){json_pack("{sO}", "format", format), json_number_at(query, "fps"),
-                                json_whole_at(query, "window")};
+    if (json_string_is(format, "packed"))
+        json_object_update_missing_new(query, json_pack("{si}", "bits", PACKED_DEFAULT_BITS));
+    else TRY(refuse_options(query, (const char *[]){"bits", NULL}, json_string_value(format)));
+    *options = (stream_options){json_pack("{sOsO*}", "format", format, "bits", json_object_get(query, "bits")),
+                                json_number_at(query, "fps"), json_whole_at(query, "window")};
     return (json_string_is(format, "jpeg") ? describe_picture : describe_points)(s, query, options->form);
 }

@@ -103,6 +103,8 @@ static void close_for_failure(viewer *v) {
         viewer_close(v, (enum lws_close_status)CLOSE_RESTART, "the session's new source has no picture");
     else if (code == FAULT_no_field)
         viewer_close(v, (enum lws_close_status)CLOSE_RESTART, "the session's new source has no positions");
+    else if (code == FAULT_bad_value)
+        viewer_close(v, (enum lws_close_status)CLOSE_RESTART, "the session's new source has strands; use u16");
     else viewer_close(v, LWS_CLOSE_STATUS_UNEXPECTED_CONDITION, "the session's worker failed");
 }
 

@@ -94,6 +94,7 @@ static fault *stats(runner *r, command *c) {
     json_auto_t *body = NULL;
     TRY(engine_stats(r->program.engine, &body));
     json_object_set_new(body, "draw_ms", render_timings(r->program.renderer));
+    json_object_set_new(body, "pack_ms", pack_timings(r->program.packer));
     AUTO_FREE char *text = json_text(body, true);
     return blob_from(text, strlen(text), &c->reply);
 }

@@ -63,6 +63,7 @@ fault *program_open(program *p, const device_limits *limits, const program *old,
     settings_size(p->settings, desc.size);
     TRY(engine_create(&desc, &p->engine));
     if (p->model->position) p->renderer = render_create(p->engine, p->model, limits);
+    if (p->model->position) p->packer = pack_create(p->engine, p->model, limits);
     TRY(take_files(p, old, offers));
     return engine_configure(p->engine, p->settings);
 }
@@ -71,6 +72,7 @@ void program_close(program *p) {
     for (int i = 0; i < MODEL_MAX_IMAGES; i++) blob_free(&p->files[i]);
     for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++)
         for (int i = 0; i < MODEL_MAX_ITEMS; i++) blob_free(&p->uploads[kind][i]);
+    pack_destroy(&p->packer);
     render_destroy(&p->renderer);
     engine_destroy(&p->engine);
     model_release(&p->model);

@@ -4,6 +4,7 @@
 #include "base/blob.h"
 #include "engine/engine.h"
 #include "formats/layout.h"
+#include "pack/pack.h"
 #include "render/render.h"
 
 /* An uploaded file that the daemon has sent ahead of a model, for one of its images. */
@@ -17,6 +18,7 @@ typedef struct {
     json_t *settings;
     engine *engine;
     renderer *renderer;                             /* NULL for a model without points. */
+    packer *packer;                                 /* Likewise. */
     blob *files[MODEL_MAX_IMAGES];                  /* By image. */
     blob *uploads[ITEM_ARRAY + 1][MODEL_MAX_ITEMS]; /* Those of step 0, by kind and item. */
 } program;

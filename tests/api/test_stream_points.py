@@ -21,7 +21,7 @@ def dying(create_shared):
     return create_shared(source=model_source(code, fields=FIELDS, population={}), count=3000)
 
 
-@pytest.mark.parametrize("options", [{}, {"format": "u16", "field_bits": 8}, {"max_points": 100}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"format": "u16", "field_bits": 8}, {"max_points": 100}, {"format": "packed"}], ids=str)
 def test_a_population_down_to_nobody_and_back(dying, options):
     dying.reset()
     with Stream(dying, fields="id,heat", **options) as stream:
@@ -33,8 +33,9 @@ def test_a_population_down_to_nobody_and_back(dying, options):
             assert len(ids) == pytest.approx(
                 len(living) * options.get("max_points", 3000) / 3000, abs=15 * ("max_points" in options)
             )
-            np.testing.assert_array_equal(ids, np.intersect1d(ids, living))
-            np.testing.assert_allclose(frame.positions()[:, 0], ids, atol=0.05)
+            in_order = np.sort(ids) if options.get("format") == "packed" else ids
+            np.testing.assert_array_equal(in_order, np.intersect1d(ids, living))
+            np.testing.assert_allclose(frame.positions()[:, 0], ids, atol=frame.header.get("max_error", 0))
             np.testing.assert_allclose(frame.field("heat"), ids, atol=6 if "field_bits" in options else 0)
         assert len(frame.payload) == 0
         dying.reset()
