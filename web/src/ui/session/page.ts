@@ -106,6 +106,7 @@ class SessionPage implements LiveListener {
     this.summary.showPointsForMeshes(null);
     this.drawing = this.drawingFor(model);
     this.stage?.setDrawing(this.drawing);
+    this.element.dataset.draw = model.header.view.draw;
     this.canvas.hidden = !this.drawing;
     setNote(this.blank, this.drawing ? "" : "There is nothing to draw: this model has no particles and no 2D image.");
     this.input?.setModel(model);
