@@ -24,6 +24,9 @@ vec3 shoal_color(vec4 value) {
     float magnitude = SHOAL_COLOR_COMPONENTS == 1 ? value.x : length(value);
     float at = 6.9999 * clamp((magnitude - shoal_range.x) / (shoal_range.y - shoal_range.x), 0.0, 1.0);
     return shoal_display(mix(shoal_linear(shoal_rgb(shoal_ramp[int(at)])), shoal_linear(shoal_rgb(shoal_ramp[int(at) + 1])), fract(at)));
+#elif defined(SHOAL_PAINTED)
+    // The mesh has a texture or colours of its own.
+    return vec3(1.0);
 #else
     return shoal_rgb(shoal_ramp[4]);
 #endif

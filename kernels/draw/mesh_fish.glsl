@@ -23,5 +23,5 @@ Vertex shoal_mesh(int grid, vec2 at) {
         offset = side * (vec3(0.05, -0.045, 0.27) + at.x * mix(vec3(0.075, -0.035, -0.13), vec3(0.01, -0.01, -0.09), at.y));
         normal = side * vec3(0.38, 0.92, 0.0);
     }
-    return Vertex(offset, normal, vec3(0.0), 0.0, vec2(0.5 - offset.z, 0.5 + offset.y));
+    return Vertex(offset, normal, vec3(1.0), 0.0, vec2(0.5 - offset.z, 0.5 + offset.y));
 }

@@ -6,7 +6,7 @@
 // The server's compute shaders take both stages at once, and kernels/render/stages.glsl defines these for them.
 #if !defined(SHOAL_FRAGMENT_STAGE)
 #define SHOAL_VARYING out
-#define SHOAL_ATTRIBUTE in
+#define SHOAL_ATTRIBUTE layout(location = 0) in
 #define shoal_vertex_main main
 #elif !defined(SHOAL_VERTEX_STAGE)
 #define SHOAL_VARYING in

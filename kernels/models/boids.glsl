@@ -63,7 +63,7 @@ void update(inout Particle p, Sums s) {
 
 void vertex(Particle p, inout Vertex v) {
     // A wave runs down the body, and grows towards the tail.
-    float along = v.uv.x, wave = 2.0 * p.phase - 4.5 * along, reach = 0.015 + 0.13 * along * along;
+    float along = 0.5 - v.offset.z, wave = 2.0 * p.phase - 4.5 * along, reach = 0.015 + 0.13 * along * along;
     v.offset.x += reach * sin(wave);
     v.normal.z += v.normal.x * (0.26 * along * sin(wave) - 4.5 * reach * cos(wave));
     // The belly is silver.

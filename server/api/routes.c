@@ -41,6 +41,8 @@ static const route routes[] = {
     {"PUT", "/v1/sessions/*/fields/*.jpg", sessions_put_field, .body = BODY_FIELD},
     {"GET", "/v1/sessions/*/frame.png", sessions_png, .query = true},
     {"GET", "/v1/sessions/*/frame.jpg", sessions_jpeg, .query = true},
+    {"GET", "/v1/sessions/*/mesh", .handle = sessions_mesh},
+    {"GET", "/v1/sessions/*/texture.png", .handle = sessions_texture},
     {"GET", "/v1/sessions/*/stats", .handle = sessions_stats},
     {"GET", "/v1/sessions/*/stream", sessions_stream, .query = true, .query_token = true},
     {"GET", "/", site_file, .open = true},

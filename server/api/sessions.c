@@ -3,6 +3,7 @@
 #include "api/routes.h"
 #include "base/shell.h"
 #include "formats/picture.h"
+#include "model/settings.h"
 #include "stream/stream.h"
 
 #include <string.h>
@@ -100,7 +101,10 @@ fault *sessions_delete(request *r) {
 fault *sessions_get_model(request *r) {
     session *s;
     TRY(session_find(r->names[0], &s));
-    return request_send_json(r, MHD_HTTP_OK, catalog_entry_json(&s->source));
+    json_t *entry = catalog_entry_json(&s->source), *header = json_copy(json_object_get(entry, "header"));
+    json_object_set_new(header, "view", settings_view(s->settings, s->source.model));
+    json_object_set_new(entry, "header", header);
+    return request_send_json(r, MHD_HTTP_OK, entry);
 }
 
 fault *sessions_get_source(request *r) {
@@ -175,6 +179,18 @@ static fault *get_picture(request *r, const char *format, link_callback *send) {
 fault *sessions_png(request *r) { return get_picture(r, "png", send_png); }
 
 fault *sessions_jpeg(request *r) { return get_picture(r, "jpeg", send_jpeg); }
+
+fault *sessions_mesh(request *r) {
+    session *s;
+    TRY(session_find(r->names[0], &s));
+    return session_view_part(s, "mesh", send_field, r);
+}
+
+fault *sessions_texture(request *r) {
+    session *s;
+    TRY(session_find(r->names[0], &s));
+    return session_view_part(s, "texture", send_png, r);
+}
 
 fault *sessions_stats(request *r) {
     session *s;

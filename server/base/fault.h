@@ -16,6 +16,7 @@
     X(bad_name, 400)         \
     X(bad_array, 400)        \
     X(bad_image, 400)        \
+    X(bad_ply, 400)          \
     X(unauthorized, 401)     \
     X(read_only, 403)        \
     X(foreign_origin, 403)   \
@@ -26,6 +27,7 @@
     X(no_field, 404)         \
     X(no_file, 404)          \
     X(no_picture, 404)       \
+    X(no_mesh, 404)          \
     X(bad_method, 405)       \
     X(exists, 409)           \
     X(builtin, 409)          \

@@ -87,6 +87,9 @@ typedef struct {
     char *code;
 } model_pass;
 
+/* What an uploaded file can fill: an image, by its index, or one of these. */
+enum { MODEL_MESH_FILE = MODEL_MAX_IMAGES, MODEL_TEXTURE_FILE, MODEL_FILES };
+
 enum { INPUT_POINTER = 1, INPUT_KEYS = 2, INPUT_CAMERA = 4 };
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "model/settings.h"
 
 #include "model/params.h"
+#include "model/view.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -111,22 +112,24 @@ static fault *check_strands(const model *m, json_t *settings) {
                        length, count, MAX((count + length / 2) / length, 1) * length);
 }
 
-static bool takes_file(const model *m, const char *name) {
-    const model_item *image = model_find(&m->images, name);
-    return image && !image->image.keyboard;
+static fault *check_file(const model *m, const char *key, json_t *file) {
+    AUTO_FREE char *path = check_path("files", key);
+    const model_item *image = model_find(&m->images, key);
+    if (!image && !view_is_choice(m, key)) {
+        json_auto_t *known = m->position ? json_pack("{snsn}", "mesh", "texture") : json_object();
+        json_object_update(known, json_object_get(m->header, "images"));
+        return check_unknown_key("files", key, known);
+    }
+    if (image && image->image.keyboard) return check_fault(path, "holds the keys, and takes no file");
+    TRY(check_value(file, path, &(check_rule){.kind = CHECK_STRING}));
+    const char *name = json_string_value(file);
+    return image ? check_file_name(name, path) : view_check_choice(m, key, name, path);
 }
 
 static fault *check_files(const model *m, json_t *files) {
-    const char *image;
+    const char *key;
     json_t *file;
-    json_object_foreach(files, image, file) {
-        AUTO_FREE char *path = check_path("files", image);
-        if (!model_find(&m->images, image))
-            return check_unknown_key("files", image, json_object_get(m->header, "images"));
-        if (!takes_file(m, image)) return check_fault(path, "holds the keys, and takes no file");
-        TRY(check_value(file, path, &(check_rule){.kind = CHECK_STRING}));
-        TRY(check_file_name(json_string_value(file), path));
-    }
+    json_object_foreach(files, key, file) TRY(check_file(m, key, file));
     return NULL;
 }
 
@@ -208,9 +211,11 @@ fault *settings_adapt(const model *old, json_t *settings, const model *m, json_t
         json_object_set(defaults, "camera", camera_of(m));
     json_object_update(adapted, defaults);
     carry_params(settings, m, adapted, renewed);
-    const char *image;
-    json_object_foreach(json_object_get(settings, "files"), image, file) {
-        if (takes_file(m, image)) json_object_set(json_object_get(adapted, "files"), image, file);
+    const char *key;
+    json_object_foreach(json_object_get(settings, "files"), key, file) {
+        json_auto_t *misfit = check_file(m, key, file);
+        if (!misfit && view_is_choice(m, key) == view_is_choice(old, key))
+            json_object_set(json_object_get(adapted, "files"), key, file);
     }
     fault *f = check_strands(m, adapted);
     if (!f) f = settings_check_pace(m, adapted);
@@ -223,7 +228,15 @@ void settings_show(json_t *settings, json_t *shown) {
     json_object_del(shown, "tuned");
 }
 
-const char *settings_file(json_t *settings, const model_item *image) {
+json_t *settings_view(json_t *settings, const model *m) { return view_with(m, json_object_get(settings, "files")); }
+
+const char *settings_file(json_t *settings, const model *m, int slot) {
+    if (slot >= MODEL_MESH_FILE) {
+        json_auto_t *view = settings_view(settings, m);
+        return view_file(view, slot == MODEL_MESH_FILE ? "mesh" : "texture");
+    }
+    if (slot >= m->images.count) return NULL;
+    const model_item *image = &m->images.at[slot];
     const char *chosen = json_string_at(json_object_get(settings, "files"), image->name);
     return chosen ? chosen : image->image.file;
 }

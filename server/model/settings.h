@@ -21,8 +21,10 @@ fault *settings_adapt(const model *old, json_t *settings, const model *m, json_t
 /* Adds those that the API shows to an object. */
 void settings_show(json_t *settings, json_t *shown);
 
-/* The name of the file that fills an image, or NULL. */
-const char *settings_file(json_t *settings, const model_item *image);
+/* The model's view, with the mesh and the texture that the session's "files" choose. */
+json_t *settings_view(json_t *settings, const model *m);
+/* The name of the file that fills one of the MODEL_FILES, or NULL. */
+const char *settings_file(json_t *settings, const model *m, int slot);
 /* Zeros for a model without images. */
 void settings_size(json_t *settings, uint32_t size[2]);
 /* The INPUT_ bits of the keys that a change has. */

@@ -4,6 +4,7 @@
 #include "model/settings.h"
 
 #include <float.h>
+#include <string.h>
 
 /* The last 2D image that a pass writes, or else the last 2D image. */
 static const model_item *likely_picture(const model *m) {
@@ -56,10 +57,42 @@ static fault *check_color(const model *m, json_t *view) {
     return NULL;
 }
 
+/* No built-in mesh or image has a dot in its name. */
+static bool names_file(const char *name) { return name && strchr(name, '.'); }
+
+static fault *check_known(const model *m, const char *key, const char *name, const char *path) {
+    json_auto_t *value = json_string(name);
+    if (strcmp(key, "mesh") == 0)
+        return check_value(value, path, &(check_rule){.kind = CHECK_STRING, .choices = "fish cube sphere cone"});
+    const model_item *image;
+    TRY(items_named(&m->images, name, path, "image", &image));
+    return image->image.dimensions == 2 ? NULL : check_fault(path, "must name a 2D image");
+}
+
+static fault *check_mesh_or_texture(const model *m, const char *key, const char *name, const char *path) {
+    if (!name) return NULL;
+    if (names_file(name)) return check_file_name(name, path);
+    fault *f = check_known(m, key, name, path);
+    if (!f || json_object_get(f, "suggestion")) return f;
+    return fault_with(f, "message",
+                      json_sprintf("%s; to name an uploaded file, include its extension", fault_message(f)));
+}
+
+static bool draws(json_t *view, const char *what) { return json_string_is(json_object_get(view, "draw"), what); }
+
+static fault *check_mesh(const model *m, json_t *view) {
+    if (draws(view, "mesh")) json_object_update_missing_new(view, json_pack("{ss}", "mesh", "cube"));
+    else if (json_object_get(view, "texture"))
+        return check_fault("view.texture", "needs particles that are drawn as meshes, such as \"mesh\": \"sphere\"");
+    TRY(check_mesh_or_texture(m, "mesh", json_string_at(view, "mesh"), "view.mesh"));
+    return check_mesh_or_texture(m, "texture", json_string_at(view, "texture"), "view.texture");
+}
+
 fault *view_read(model *m) {
     static const check_rule rules[] = {
         {"draw", CHECK_STRING, .choices = "points spheres mesh strands image none"},
-        {"mesh", CHECK_STRING, .choices = "fish cube sphere cone"},
+        {"mesh", .kind = CHECK_STRING},
+        {"texture", .kind = CHECK_STRING},
         {"image", .kind = CHECK_STRING},
         {"texels", .kind = CHECK_BOOL},
         {"color", .kind = CHECK_STRING},
@@ -76,16 +109,44 @@ fault *view_read(model *m) {
     TRY(check_object(view, "view", rules));
     TRY(find_picture(m, view));
     TRY(find_position(m, view));
-    const char *draw = !m->position                    ? (m->picture ? "image" : "none")
-                       : json_object_get(view, "mesh") ? "mesh"
-                       : m->strand_length              ? "strands"
-                                                       : "points";
+    bool meshes = json_object_get(view, "mesh") || json_object_get(view, "texture");
+    const char *draw = !m->position       ? (m->picture ? "image" : "none")
+                       : meshes           ? "mesh"
+                       : m->strand_length ? "strands"
+                                          : "points";
     json_object_update_missing_new(
         view, json_pack("{sssssssi}", "draw", draw, "colormap", "viridis", "blend", "solid", "orbit", 0));
-    if (json_string_is(json_object_get(view, "draw"), "mesh"))
-        json_object_update_missing_new(view, json_pack("{ss}", "mesh", "cube"));
+    TRY(check_mesh(m, view));
     if (camera) TRY(settings_complete_camera(camera, "view.camera", NULL));
     TRY(check_drawing(m, json_object_get(view, "draw")));
-    if (!json_string_is(json_object_get(view, "draw"), "image")) m->picture = NULL;
+    if (!draws(view, "image")) m->picture = NULL;
     return check_color(m, view);
+}
+
+bool view_is_choice(const model *m, const char *key) {
+    return (strcmp(key, "mesh") == 0 || strcmp(key, "texture") == 0) && !model_find(&m->images, key);
+}
+
+fault *view_check_choice(const model *m, const char *key, const char *name, const char *path) {
+    json_t *view = json_object_get(m->header, "view");
+    if (draws(view, "image") || draws(view, "none"))
+        return check_fault(path, "needs a model whose view draws particles");
+    return check_mesh_or_texture(m, key, name, path);
+}
+
+json_t *view_with(const model *m, json_t *files) {
+    json_t *view = json_copy(json_object_get(m->header, "view")), *name;
+    const char *key;
+    json_object_foreach(files, key, name) {
+        if (!view_is_choice(m, key)) continue;
+        json_object_set(view, key, name);
+        json_object_set_new(view, "draw", json_string("mesh"));
+        json_object_update_missing_new(view, json_pack("{ss}", "mesh", "sphere"));
+    }
+    return view;
+}
+
+const char *view_file(json_t *view, const char *key) {
+    const char *name = json_string_at(view, key);
+    return draws(view, "mesh") && names_file(name) ? name : NULL;
 }

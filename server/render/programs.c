@@ -75,6 +75,8 @@ static void put_defines(FILE *out, const renderer *r, unsigned traits) {
     put_flag(out, "CLOUD", programs_cloud(r));
     put_flag(out, "HAZE", !scenery && f != FORM_STRANDS);
     put_flag(out, "POINTS", particles && (f == FORM_POINTS || f == FORM_GLOW));
+    put_flag(out, "PAINTED", shapes_painted(r));
+    put_flag(out, "TEXTURED", r->skin.present);
     put_flag(out, "PROPS", traits & PROPS);
     put_flag(out, "CASTING", traits & SHADOWS);
     fprintf(out,
@@ -111,8 +113,8 @@ static void put_look(FILE *out, const renderer *r, const char *look, bool vertic
     static const char *const forms[] = {
         [FORM_POINTS] = "points", [FORM_SPHERES] = "spheres", [FORM_MESH] = "mesh", [FORM_STRANDS] = "strands"};
     if (look == FORM && r->scene.form == FORM_MESH && vertices) {
-        AUTO_FREE char *mesh = memory_format("mesh_%s", json_string_at(r->view, "mesh"));
-        put_file(out, "draw", mesh, "glsl");
+        AUTO_FREE char *name = memory_format("mesh_%s", shapes_mesh_name(r));
+        put_file(out, "draw", name, "glsl");
     }
     if (look) put_file(out, "draw", look == FORM ? forms[r->scene.form] : look, "glsl");
 }

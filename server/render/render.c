@@ -25,11 +25,11 @@ static json_t *read_ramp(const char *name) {
     return stops;
 }
 
-renderer *render_create(engine *e, const model *m, const device_limits *limits) {
+renderer *render_create(engine *e, const model *m, json_t *view, const mesh *uploaded, const device_limits *limits) {
     renderer *r = memory_new(sizeof *r);
-    json_t *view = json_object_get(m->header, "view");
     const int unit = ENGINE_FREE_UNIT;
-    *r = (renderer){e, m, *limits, view, .mesh = shapes_mesh_header(view), .has_floor = json_object_get(view, "floor")};
+    *r = (renderer){e, m, *limits, view, uploaded, .has_floor = json_object_get(view, "floor")};
+    shapes_create(r);
     glCreateQueries(GL_TIMESTAMP, MARK_COUNT, r->marks);
     r->has_props = hooks_define(m, "prop");
     r->uniforms = json_pack("{sisisisisiso}", "shoal_shadow", unit + UNIT_SHADOW, "shoal_density", unit + UNIT_DENSITY,
@@ -48,13 +48,13 @@ void render_destroy(renderer **destroyed) {
     shapes_destroy(r);
     glDeleteQueries(MARK_COUNT, r->marks);
     json_decref(r->uniforms);
-    json_decref(r->mesh);
     free(r);
 }
 
 fault *render_survey(renderer *r, json_t *settings, size_t drawn, json_t *header) {
     TRY(scene_survey(r, settings, drawn));
     json_object_set_new(header, "scene", scene_json(&r->scene));
+    shapes_describe(r, json_object_get(header, "scene"));
     return NULL;
 }
 
@@ -200,6 +200,7 @@ fault *render_draw(renderer *r, json_t *settings, render_view view, json_t *head
     TRY(render_survey(r, settings, engine_alive(r->engine), header));
     const targets *t;
     TRY(targets_for(r, view, &t));
+    if (r->scene.form == FORM_MESH) TRY(texture_bind(r));
     double pixels;
     json_object_set_new(header, "camera", camera_aim(r, view, &pixels));
     set_hook_uniforms(r, settings);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "formats/mesh.h"
 #include "gpu/gl.h"
 
 typedef struct renderer renderer;
@@ -12,10 +13,18 @@ typedef struct {
     double size, brightness; /* Factors. */
 } render_view;
 
-/* For a model with a position. It compiles and allocates when first used, and must not outlive the engine. */
-renderer *render_create(engine *e, const model *m, const device_limits *limits);
+/* For a model with a position. `uploaded` is the view's mesh if that names a file, or else NULL. It compiles and
+ * allocates when first used, and must not outlive its arguments. */
+renderer *render_create(engine *e, const model *m, json_t *view, const mesh *uploaded, const device_limits *limits);
 /* Frees *r, if any, and nulls it. */
 void render_destroy(renderer **r);
+
+/* For a view whose texture names a file: its height and width, and its display values from the lowest row up. */
+fault *render_load_texture(renderer *r, const size_t sizes[2], const float *rgb);
+/* Tells a renderer, if there is one, that something other than a pass has changed this image, or for NULL any. */
+void render_note_change(renderer *r, const model_item *image);
+/* The view's texture, which it must have, as bitmap_write takes it. The caller frees *pixels, also after a fault. */
+fault *render_read_texture(renderer *r, uint32_t size[2], uint32_t **pixels);
 
 /* Adds "scene" to a frame's header, as proto/stream.md describes it, for a picture of `drawn` of the points. */
 fault *render_survey(renderer *r, json_t *settings, size_t drawn, json_t *header);

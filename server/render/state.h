@@ -12,7 +12,7 @@ enum { SHOAL_SHADOW_SIZE = 1536, SHOAL_DENSITY_SIZE = 96, SHOAL_DENSITY_POINTS =
 #define STATE_BUFFER_ENUMERATOR(name) BUFFER_##name,
 typedef enum { STATE_BUFFERS(STATE_BUFFER_ENUMERATOR) BUFFER_COUNT } buffer_id;
 /* Texture units, counted from ENGINE_FREE_UNIT. */
-enum { UNIT_SHADOW, UNIT_DENSITY, UNIT_PICTURE, UNIT_GLOW, UNIT_SOURCE };
+enum { UNIT_SHADOW, UNIT_DENSITY, UNIT_PICTURE, UNIT_GLOW, UNIT_SOURCE, UNIT_TEXTURE };
 
 typedef enum { MARK_START, MARK_SHADOWS, MARK_SOLIDS, MARK_GLOW, MARK_FINISH, MARK_COUNT } mark;
 
@@ -56,16 +56,27 @@ typedef struct {
 
 /* Many copies of a mesh or a strand, which are drawn as one instance. */
 typedef struct {
-    GLuint vertex_array, knots, indices;
+    GLuint vertex_array, knots, vertices, indices;
     uint32_t copies, indices_per_copy;
 } batch;
+
+/* The meshes' texture. */
+typedef struct {
+    const model_item *image; /* That it follows; NULL for a file. */
+    bool present, repeat, nearest, grey;
+    double version, copied; /* When its source last changed, and the version that it holds. */
+    GLuint texture;
+    GLsizei size[2];
+} skin;
 
 struct renderer {
     engine *engine;
     const model *model;
     device_limits limits;
-    json_t *view; /* Of the model's header. */
-    json_t *mesh; /* The header of a built-in mesh's file, or NULL. */
+    json_t *view;
+    const mesh *uploaded; /* Or NULL. */
+    json_t *mesh;         /* The header of the mesh's GLSL, or the like of it for an upload; or NULL. */
+    skin skin;
     bool has_floor, has_props;
 
     scene scene;
@@ -118,8 +129,13 @@ fault *targets_make_mipmaps(renderer *r, GLuint texture, const uint32_t size[2])
 void targets_destroy(renderer *r);
 
 /* shapes.c */
-/* The header of the view's built-in mesh, or NULL. */
-json_t *shapes_mesh_header(json_t *view);
+void shapes_create(renderer *r);
+/* The NAME of the mesh's kernels/draw/mesh_NAME.glsl. */
+const char *shapes_mesh_name(const renderer *r);
+/* Whether the meshes that are drawn have a texture or colours of their own. */
+bool shapes_painted(const renderer *r);
+/* Adds "mesh" and "texture" to a frame's "scene", where the view has them. */
+void shapes_describe(const renderer *r, json_t *shown);
 /* More points than this are not drawn as meshes. */
 size_t shapes_most_meshes(const renderer *r);
 /* The diameter of a point that stands in for a particle's shape, as a share of its size. */
@@ -127,3 +143,11 @@ double shapes_girth(const renderer *r);
 /* Draws the meshes or strands into the attached textures. `pixels` is as camera_aim gives it. */
 fault *shapes_draw(renderer *r, program_id id, double pixels);
 void shapes_destroy(renderer *r);
+
+/* texture.c */
+void texture_create(renderer *r);
+/* NULL for a view without one. */
+json_t *texture_json(const renderer *r);
+/* Brings it up to date, for the programs to sample. */
+fault *texture_bind(renderer *r);
+void texture_destroy(renderer *r);

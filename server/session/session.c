@@ -175,12 +175,12 @@ static void ignore_reply(void *unused, link_reply *reply) {}
 
 /* Only the worker can tell whether a missing file matters. */
 static fault *offer_files(const session *s, const model *m, json_t *settings) {
-    for (int i = 0; i < m->images.count; i++) {
-        const char *name = settings_file(settings, &m->images.at[i]);
+    for (int i = 0; i < MODEL_FILES; i++) {
+        const char *name = settings_file(settings, m, i);
         const blob *file = NULL;
         if (name) json_decref(store_find(name, &file));
         if (file)
-            TRY(link_call(s->link, json_pack("{sssiss}", "op", "file", "image", i, "name", name), file, ignore_reply,
+            TRY(link_call(s->link, json_pack("{sssiss}", "op", "file", "slot", i, "name", name), file, ignore_reply,
                           NULL));
     }
     return NULL;
@@ -306,6 +306,10 @@ fault *session_picture(session *s, const char *format, json_t *options, link_cal
     json_t *message = json_pack("{ssss}", "op", "picture", "format", format);
     json_object_update(message, options);
     return ask(s, message, done, context);
+}
+
+fault *session_view_part(session *s, const char *part, link_callback *done, void *context) {
+    return ask(s, json_pack("{ss}", "op", part), done, context);
 }
 
 fault *session_stats(session *s, link_callback *done, void *context) {

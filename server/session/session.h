@@ -40,6 +40,8 @@ fault *session_step(session *s, json_t *request, link_callback *done, void *cont
 fault *session_download(session *s, const model_item *field, link_callback *done, void *context);
 /* The reply also has a file in the `format` "png" or "jpeg" attached. `options` may have "width" and "height". */
 fault *session_picture(session *s, const char *format, json_t *options, link_callback *done, void *context);
+/* The reply also has the view's "mesh" or "texture" attached. */
+fault *session_view_part(session *s, const char *part, link_callback *done, void *context);
 /* The reply also has the JSON text attached. */
 fault *session_stats(session *s, link_callback *done, void *context);
 

@@ -1,4 +1,4 @@
-/* The uploaded files, which models' images name. The daemon never looks inside them. */
+/* The uploaded files, which models' images and views name. The daemon never looks inside them. */
 #pragma once
 
 #include "base/blob.h"

@@ -1,5 +1,6 @@
 #include "worker/commands.h"
 
+#include "formats/bitmap.h"
 #include "worker/change.h"
 #include "worker/output.h"
 
@@ -30,7 +31,7 @@ static void drop_offer(program_offer *offer) {
 }
 
 static fault *offer_file(runner *r, command *c) {
-    program_offer *offer = &r->offers[json_whole_at(c->request, "image")];
+    program_offer *offer = &r->offers[json_whole_at(c->request, "slot")];
     drop_offer(offer);
     *offer = (program_offer){memory_format("%s", json_string_at(c->request, "name")), c->attached};
     c->attached = NULL;
@@ -40,7 +41,7 @@ static fault *offer_file(runner *r, command *c) {
 /* Offers are for the model that follows them, and no later one. */
 static fault *apply(runner *r, json_t *change, blob *file) {
     fault *f = change_apply(r, change, file);
-    for (int i = 0; i < MODEL_MAX_IMAGES; i++) drop_offer(&r->offers[i]);
+    for (int i = 0; i < MODEL_FILES; i++) drop_offer(&r->offers[i]);
     return f;
 }
 
@@ -90,6 +91,21 @@ static fault *frame(runner *r, command *c) {
     return NULL;
 }
 
+static fault *mesh_of_view(runner *r, command *c) {
+    if (!r->program.mesh) return fault_new(FAULT_no_mesh, "the session's view draws no uploaded mesh");
+    return blob_share(r->program.mesh, &c->reply);
+}
+
+static fault *texture_of_view(runner *r, command *c) {
+    const program *p = &r->program;
+    if (!json_object_get(p->view, "texture")) return fault_new(FAULT_no_picture, "the session's view has no texture");
+    AUTO_FREE uint32_t *pixels = NULL;
+    uint32_t size[2];
+    TRY(render_read_texture(p->renderer, size, &pixels));
+    TRY(blob_create(&c->reply));
+    return bitmap_write(c->reply, "png", size[0], size[1], pixels);
+}
+
 static fault *stats(runner *r, command *c) {
     json_auto_t *body = NULL;
     TRY(engine_stats(r->program.engine, &body));
@@ -104,9 +120,9 @@ fault *commands_run(runner *r, command *c) {
         const char *op;
         fault *(*run)(runner *r, command *c);
     } commands[] = {
-        {"devices", list_devices}, {"check", check_model}, {"file", offer_file}, {"create", create},
-        {"change", change},        {"step", step},         {"field", download},  {"picture", picture},
-        {"frame", frame},          {"stats", stats},
+        {"devices", list_devices}, {"check", check_model}, {"file", offer_file},   {"create", create},
+        {"change", change},        {"step", step},         {"field", download},    {"picture", picture},
+        {"frame", frame},          {"stats", stats},       {"mesh", mesh_of_view}, {"texture", texture_of_view},
     };
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (json_string_is(json_object_get(c->request, "op"), commands[i].op)) return commands[i].run(r, c);

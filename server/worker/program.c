@@ -17,20 +17,31 @@ static bool lists(json_t *names, const char *name) {
     return false;
 }
 
+static const char *file_name(const program *p, int slot) { return settings_file(p->settings, p->model, slot); }
+
+static bool holds(const program *p, int slot, const char *name) {
+    return p->files[slot] && strcmp(file_name(p, slot), name) == 0;
+}
+
 static const blob *held_file(const program *p, const char *name) {
-    for (int i = 0; i < MODEL_MAX_IMAGES; i++)
-        if (p->files[i] && strcmp(settings_file(p->settings, &p->model->images.at[i]), name) == 0) return p->files[i];
+    for (int i = 0; i < MODEL_FILES; i++)
+        if (holds(p, i, name)) return p->files[i];
     return NULL;
 }
 
 /* Shadertoy exports often bind a texture that their code never reads. */
-static bool needs_file(const program *p, const model_item *image) {
-    return engine_samples(p->engine, image) || json_object_get(json_object_get(p->settings, "files"), image->name);
+static bool needs_file(const program *p, int slot) {
+    if (slot >= MODEL_MESH_FILE) return true;
+    const model_item *image = &p->model->images.at[slot];
+    return engine_samples(p->engine, image) || json_object_get(json_object_get(p->settings, "files"), image->name) ||
+           json_string_is(json_object_get(p->view, "texture"), image->name);
 }
 
-static fault *add_missing(fault *f, const model_item *image, const char *name) {
-    json_t *message = json_sprintf("%s%sthe image %s needs the file \"%s\"", f ? fault_message(f) : "",
-                                   f ? ", and " : "", image->name, name);
+static fault *add_missing(fault *f, const model *m, int slot, const char *name) {
+    AUTO_FREE char *user = slot < MODEL_MESH_FILE ? memory_format("image %s", m->images.at[slot].name)
+                                                  : memory_format("%s", slot == MODEL_MESH_FILE ? "mesh" : "texture");
+    json_t *message =
+        json_sprintf("%s%sthe %s needs the file \"%s\"", f ? fault_message(f) : "", f ? ", and " : "", user, name);
     if (!f) f = fault_with(fault_new(FAULT_no_file, "a file is missing"), "files", json_array());
     json_array_append_new(json_object_get(f, "files"), json_string(name));
     return fault_with(f, "message", message);
@@ -38,20 +49,47 @@ static fault *add_missing(fault *f, const model_item *image, const char *name) {
 
 static fault *take_files(program *p, const program *old, const program_offer *offers) {
     json_auto_t *missing = NULL;
-    for (int i = 0; i < p->model->images.count; i++) {
-        const model_item *image = &p->model->images.at[i];
-        const char *name = settings_file(p->settings, image);
+    for (int i = 0; i < MODEL_FILES; i++) {
+        const char *name = file_name(p, i);
         if (!name) continue;
         const blob *file = held_file(old, name);
         if (!file && offers[i].name && strcmp(offers[i].name, name) == 0) file = offers[i].file;
         if (file) {
             TRY(blob_share(file, &p->files[i]));
             TRY(blob_map(p->files[i]));
-        } else if (needs_file(p, image) && !lists(json_object_get(missing, "files"), name)) {
-            missing = add_missing(missing, image, name);
+        } else if (needs_file(p, i) && !lists(json_object_get(missing, "files"), name)) {
+            missing = add_missing(missing, p->model, i, name);
         }
     }
     return json_incref(missing);
+}
+
+/* Names the file in a fault that it has caused, if there is one. */
+static fault *blame_file(const program *p, int slot, fault *f) {
+    if (!f) return NULL;
+    fault_with(f, "message", json_sprintf("the file \"%s\": %s", file_name(p, slot), fault_message(f)));
+    return fault_with(f, "files", json_pack("[s]", file_name(p, slot)));
+}
+
+static fault *load_mesh(program *p, const program *old) {
+    const blob *file = p->files[MODEL_MESH_FILE];
+    if (!file) return NULL;
+    bool known = holds(old, MODEL_MESH_FILE, file_name(p, MODEL_MESH_FILE));
+    TRY(known ? blob_share(old->mesh, &p->mesh) : blob_create(&p->mesh));
+    if (!known) TRY(mesh_read(file->data, file->size, p->mesh));
+    return blob_map(p->mesh);
+}
+
+static fault *load_texture(program *p) {
+    static const model_item colors = {"texture", {"vec3", SCALAR_FLOAT, 3, 0}, .kind = ITEM_IMAGE};
+    const blob *file = p->files[MODEL_TEXTURE_FILE];
+    if (!file) return NULL;
+    if (!bitmap_recognises(file->data, file->size))
+        return fault_new(FAULT_bad_image, "a texture must be a PNG or a JPEG");
+    layout l = {&colors, .rank = 2, .any_size = true};
+    AUTO_FREE void *values = NULL;
+    TRY(picture_read(file->data, file->size, &l, &values));
+    return render_load_texture(p->renderer, l.sizes, values);
 }
 
 fault *program_open(program *p, const device_limits *limits, const program *old, const program_offer *offers) {
@@ -62,18 +100,24 @@ fault *program_open(program *p, const device_limits *limits, const program *old,
                         .measure_every = json_whole_at(p->settings, "measure_every")};
     settings_size(p->settings, desc.size);
     TRY(engine_create(&desc, &p->engine));
-    if (p->model->position) p->renderer = render_create(p->engine, p->model, limits);
-    if (p->model->position) p->packer = pack_create(p->engine, p->model, limits);
+    p->view = settings_view(p->settings, p->model);
     TRY(take_files(p, old, offers));
+    TRY(blame_file(p, MODEL_MESH_FILE, load_mesh(p, old)));
+    const mesh *uploaded = p->mesh ? (const mesh *)p->mesh->data : NULL;
+    if (p->model->position) p->renderer = render_create(p->engine, p->model, p->view, uploaded, limits);
+    if (p->model->position) p->packer = pack_create(p->engine, p->model, limits);
+    TRY(blame_file(p, MODEL_TEXTURE_FILE, load_texture(p)));
     return engine_configure(p->engine, p->settings);
 }
 
 void program_close(program *p) {
-    for (int i = 0; i < MODEL_MAX_IMAGES; i++) blob_free(&p->files[i]);
+    for (int i = 0; i < MODEL_FILES; i++) blob_free(&p->files[i]);
     for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++)
         for (int i = 0; i < MODEL_MAX_ITEMS; i++) blob_free(&p->uploads[kind][i]);
     pack_destroy(&p->packer);
     render_destroy(&p->renderer);
+    blob_free(&p->mesh);
+    json_decref(p->view);
     engine_destroy(&p->engine);
     model_release(&p->model);
     json_decref(p->settings);
@@ -105,22 +149,15 @@ static fault *write_file(program *p, layout l, const blob *file) {
         memcpy(shape.sizes, l.sizes, sizeof l.sizes);
         TRY(engine_reshape(p->engine, l.field, shape));
     }
+    render_note_change(p->renderer, l.field);
     return engine_write(p->engine, l.field, values);
 }
 
-static fault *load_file(program *p, int index) {
-    const model_item *image = &p->model->images.at[index];
-    const char *name = settings_file(p->settings, image);
-    fault *f = write_file(p, program_layout(p, image), p->files[index]);
-    if (!f) return NULL;
-    fault_with(f, "message", json_sprintf("the file \"%s\": %s", name, fault_message(f)));
-    return fault_with(f, "files", json_pack("[s]", name));
-}
-
 fault *program_clear(program *p) {
+    render_note_change(p->renderer, NULL);
     TRY(engine_clear(p->engine));
     for (int i = 0; i < MODEL_MAX_IMAGES; i++)
-        if (p->files[i]) TRY(load_file(p, i));
+        if (p->files[i]) TRY(blame_file(p, i, write_file(p, program_layout(p, &p->model->images.at[i]), p->files[i])));
     return NULL;
 }
 

@@ -7,7 +7,7 @@
 #include "pack/pack.h"
 #include "render/render.h"
 
-/* An uploaded file that the daemon has sent ahead of a model, for one of its images. */
+/* An uploaded file that the daemon has sent ahead of a model, for one of the MODEL_FILES. */
 typedef struct {
     char *name;
     blob *file;
@@ -15,17 +15,18 @@ typedef struct {
 
 typedef struct {
     model *model;
-    json_t *settings;
+    json_t *settings, *view;
     engine *engine;
-    renderer *renderer;                             /* NULL for a model without points. */
-    packer *packer;                                 /* Likewise. */
-    blob *files[MODEL_MAX_IMAGES];                  /* By image. */
+    renderer *renderer; /* NULL for a model without points. */
+    packer *packer;     /* Likewise. */
+    blob *files[MODEL_FILES];
+    blob *mesh;                                     /* As it was read from its file, or NULL. */
     blob *uploads[ITEM_ARRAY + 1][MODEL_MAX_ITEMS]; /* Those of step 0, by kind and item. */
 } program;
 
 #define AUTO_PROGRAM __attribute__((cleanup(program_close)))
 
-/* Builds the engine for p->model and p->settings. Each image takes its file from `old`, or else from its offer. */
+/* Builds the engine for p->model and p->settings. Each file comes from `old`, or else from its offer. */
 fault *program_open(program *p, const device_limits *limits, const program *old, const program_offer *offers);
 /* Frees whatever it has. */
 void program_close(program *p);

@@ -6,7 +6,7 @@
 typedef struct {
     program program; /* Empty until the session is created. */
     device_limits limits;
-    program_offer offers[MODEL_MAX_IMAGES];
+    program_offer offers[MODEL_FILES];
 
     bool paused, failed;
     fault *stopped;   /* Why it paused or failed by itself. */

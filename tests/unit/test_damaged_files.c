@@ -2,6 +2,7 @@
  * sanitizer sees any read past it. */
 #include "base/assets.h"
 #include "formats/bitmap.h"
+#include "formats/mesh.h"
 #include "formats/npy.h"
 #include "formats/picture.h"
 #include "unit.h"
@@ -29,7 +30,7 @@ static bool read_model(const char *file, size_t size) {
     json_auto_t *f = model_parse(file, size, &m);
     if (!f) return true;
     assert_int_equal(fault_code_of(f), FAULT_bad_model);
-    assert_in_range(json_whole_at(json_array_get(json_object_get(f, "diagnostics"), 0), "line"), 1, 80);
+    assert_in_range(json_whole_at(json_array_get(json_object_get(f, "diagnostics"), 0), "line"), 1, 100);
     return false;
 }
 
@@ -86,11 +87,35 @@ static void a_picture_that_lacks_pixels_is_always_refused(void **state) {
     }
 }
 
+static bool read_mesh(const char *file, size_t size) {
+    AUTO_BLOB blob *out = NULL;
+    assert_no_fault(blob_create(&out));
+    json_auto_t *f = mesh_read(file, size, out);
+    if (f) assert_int_equal(fault_code_of(f), FAULT_bad_ply);
+    return !f;
+}
+
+#define PLY_HEADER(format)                                                                                 \
+    "ply\nformat " format " 1.0\nelement vertex 4\nproperty uchar x\nproperty uchar y\nproperty short z\n" \
+    "element face 1\nproperty list uchar char vertex_index\nproperty list char uchar texcoord\nend_header\n"
+
+static void a_mesh_that_is_cut_short_is_always_refused(void **state) {
+    static const char text[] = PLY_HEADER("ascii") "0 0 0\n4 0 0\n1 1 0\n0 4 0\n4 1 2 3 0 8 0 0 1 0 1 1 0 1";
+    static const char binary[] =
+        PLY_HEADER("binary_big_endian") "\0\0\0\0\4\0\0\0\1\1\0\0\0\4\0\0\4\1\2\3\0\10\0\0\1\0\1\1\0\1";
+    size_t prefixes = 0;
+    assert_true(read_mesh(text, sizeof text - 1) && read_mesh(binary, sizeof binary - 1));
+    damage(text, sizeof text - 1, read_mesh, &prefixes);
+    damage(binary, sizeof binary - 1, read_mesh, &prefixes);
+    assert_int_equal(prefixes, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_damaged_model_is_read_or_refused_with_a_line),
         cmocka_unit_test(an_array_that_is_cut_short_is_always_refused),
         cmocka_unit_test(a_picture_that_lacks_pixels_is_always_refused),
+        cmocka_unit_test(a_mesh_that_is_cut_short_is_always_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
