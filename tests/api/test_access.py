@@ -6,9 +6,10 @@ import pytest
 
 from contract import CheckedClient, operations
 from daemon_process import Daemon
+from ply_files import ply, torus
 from rest_client import Session
 from stream_client import Stream
-from support import RAMP, refused, unchanged
+from support import RAMP, model_source, refused, unchanged
 
 OPEN = {"/", "/healthz"}
 
@@ -58,6 +59,8 @@ def test_only_the_stream_takes_a_token_in_its_query(daemon, session):
 def test_the_view_token_only_reads(api, daemon, session, create):
     picture = create(source=RAMP)
     api.put_file("sample", b"anything")
+    api.put_file("sample.ply", ply(**torus(4, 3)))
+    meshes = create(source=model_source(images={"skin": {}}, view={"mesh": "sample.ply", "texture": "skin"}))
     guest = CheckedClient(daemon.port, daemon.token("view-token"))
     with unchanged(session):
         for method, path in operations(session.name):
@@ -66,6 +69,8 @@ def test_the_view_token_only_reads(api, daemon, session, create):
                     guest.request(method, path, {})
             elif "/frame." in path:
                 assert guest.request(method, path.replace(session.name, picture.name)).status == 200
+            elif path.endswith(("/mesh", "/texture.png")):
+                assert guest.request(method, path.replace(session.name, meshes.name)).status == 200
             elif not path.endswith("/stream"):
                 assert guest.request(method, path).status == 200
     assert watch(guest, session) == 1
