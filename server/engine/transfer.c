@@ -37,14 +37,14 @@ static fault *run_list_pass(engine *e, kernel_id id, const model_item *field, si
 }
 
 static fault *wait_for_device(void) {
-    gl_fence fence = gl_fence_new();
-    gl_fence_wait(&fence);
+    gl_wait();
     return device_check();
 }
 
 fault *transfer_write_rows(engine *e, const model_item *field, const void *values, size_t rows) {
     size_t bytes = list_bytes(field->type.components, rows);
     if (!rows) return NULL;
+    TRY(wait_for_device()); /* For any clear: see gl_clear. */
     if (field->kind == ITEM_IMAGE) {
         textures_write(e, image_index(e, field), values);
         e->textures[image_index(e, field)].given = true;

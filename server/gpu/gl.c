@@ -70,11 +70,17 @@ uint32_t gl_sampled_units(GLuint program) {
     return units;
 }
 
-GLuint gl_buffer(size_t size) {
+GLuint gl_buffer_of(const void *bytes, size_t size) {
     GLuint buffer;
     glCreateBuffers(1, &buffer);
-    glNamedBufferStorage(buffer, (GLsizeiptr)size, NULL, GL_DYNAMIC_STORAGE_BIT);
+    glNamedBufferStorage(buffer, (GLsizeiptr)size, bytes, GL_DYNAMIC_STORAGE_BIT);
+    return buffer;
+}
+
+GLuint gl_buffer(size_t size) {
+    GLuint buffer = gl_buffer_of(NULL, size);
     gl_clear(buffer);
+    gl_wait();
     return buffer;
 }
 
@@ -112,4 +118,9 @@ void gl_fence_wait(gl_fence *fence) {
         struct timespec pause = clock_span(gl_fence_patience(fence));
         nanosleep(&pause, NULL);
     }
+}
+
+void gl_wait(void) {
+    gl_fence fence = gl_fence_new();
+    gl_fence_wait(&fence);
 }

@@ -14,6 +14,9 @@ bool gl_compiles(GLenum stage, const char *source, char **log);
 uint32_t gl_sampled_units(GLuint program);
 /* Zeroed device memory. */
 GLuint gl_buffer(size_t size);
+/* Device memory that holds a copy of these bytes. */
+GLuint gl_buffer_of(const void *bytes, size_t size);
+/* On NVIDIA's driver 580, an upload of more than 64 KiB can overtake a clear, and is then lost: wait between them. */
 void gl_clear(GLuint buffer);
 
 /* Host memory that the device copies into. Reading it costs far less than glGetBufferSubData. */
@@ -38,3 +41,5 @@ bool gl_fence_done(gl_fence *fence);
 /* Seconds to sleep before asking again. A driver's own wait would keep a core busy. */
 double gl_fence_patience(const gl_fence *fence);
 void gl_fence_wait(gl_fence *fence);
+/* Sleeps until all work so far has ended. */
+void gl_wait(void);

@@ -83,8 +83,7 @@ static fault *take_samples(renderer *r, size_t count) {
     programs_set(r, "shoal_samples", json_integer((json_int_t)count));
     TRY(programs_run(r, PROGRAM_SAMPLE, count));
     glCopyNamedBufferSubData(r->buffers[BUFFER_SAMPLES], r->samples.buffer, 0, 0, STATE_SAMPLES * sizeof(sample));
-    gl_fence fence = gl_fence_new();
-    gl_fence_wait(&fence);
+    gl_wait();
     return device_check();
 }
 

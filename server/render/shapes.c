@@ -88,12 +88,6 @@ static void write_copy(const grids *g, uint32_t copy, FILE *knots, FILE *indices
     }
 }
 
-static GLuint buffer_of(const void *bytes, size_t size) {
-    GLuint buffer = gl_buffer(size);
-    glNamedBufferSubData(buffer, 0, (GLsizeiptr)size, bytes);
-    return buffer;
-}
-
 static void fill_with_grids(batch *b, const grids *g) {
     AUTO_FREE char *knots = NULL;
     AUTO_FREE char *indices = NULL;
@@ -102,8 +96,8 @@ static void fill_with_grids(batch *b, const grids *g) {
     for (uint32_t copy = 0; copy < b->copies; copy++) write_copy(g, copy, knots_out, indices_out);
     fclose(knots_out);
     fclose(indices_out);
-    b->knots = buffer_of(knots, sizes[0]);
-    b->indices = buffer_of(indices, sizes[1]);
+    b->knots = gl_buffer_of(knots, sizes[0]);
+    b->indices = gl_buffer_of(indices, sizes[1]);
 }
 
 static void add_attribute(const batch *b, GLuint location, GLint components, GLenum kind, GLuint offset) {
@@ -126,8 +120,8 @@ static void fill_with_upload(batch *b, const mesh *m) {
         for (size_t i = 0; i < b->indices_per_copy; i++)
             indices[copy * b->indices_per_copy + i] = (uint32_t)(copy * count) + mesh_indices(m)[i];
     }
-    b->knots = buffer_of(knots, knot_bytes);
-    b->indices = buffer_of(indices, index_bytes);
+    b->knots = gl_buffer_of(knots, knot_bytes);
+    b->indices = gl_buffer_of(indices, index_bytes);
     glVertexArrayVertexBuffer(b->vertex_array, 1, b->vertices, 0, sizeof(mesh_vertex));
     add_attribute(b, 1, 3, GL_FLOAT, offsetof(mesh_vertex, position));
     add_attribute(b, 2, 3, GL_FLOAT, offsetof(mesh_vertex, normal));

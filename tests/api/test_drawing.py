@@ -82,7 +82,7 @@ def test_a_sphere_covers_the_pixels_whose_rays_meet_it(create, centre, diameter)
     rows, columns = np.indices((HEIGHT, WIDTH)) + 0.5
     rays = np.stack([columns - WIDTH / 2, HEIGHT / 2 - rows, np.full_like(rows, -FOCAL)], axis=2)
     offset = np.array(centre) - CAMERA["eye"]
-    along = rays @ offset / np.linalg.norm(rays, axis=2)
+    along = np.maximum(rays @ offset / np.linalg.norm(rays, axis=2), 1e-9)
     # How many pixels each ray passes outside the sphere by.
     miss = (np.sqrt(offset @ offset - along**2) - diameter / 2) * FOCAL / along
     drawn = picture(session)[..., 0] > 128
