@@ -118,7 +118,7 @@ static void put_neighbours(FILE *out, const model *m, const kernel *k) {
 }
 
 static void put_text(FILE *out, const char *code, bool software) {
-    fputs("#line 1\n", out);
+    fputs("#define SHOAL_NEVER (shoal_run.two == 0u)\n#line 1\n", out);
     if (software) rewrite_loops(out, code);
     else fputs(code, out);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define NEVER_TAKEN_EXIT " if (shoal_run.two == 0u) break; else "
+#define NEVER_TAKEN_EXIT " if (SHOAL_NEVER) break; else "
 
 enum { MAX_OPEN_DOS = 64 };
 

@@ -1,5 +1,6 @@
 /* Joins the files of kernels/draw and kernels/render into programs. */
 #include "base/assets.h"
+#include "engine/rewrite.h"
 #include "model/hooks.h"
 #include "render/state.h"
 
@@ -109,6 +110,16 @@ static void put_loader(FILE *out, const renderer *r) {
     else fputs("0); }\n", out);
 }
 
+static void put_hooks(FILE *out, const renderer *r) {
+    const char *code = json_string_at(r->model->hooks, "code");
+    if (!r->limits.software) {
+        fputs(code, out);
+        return;
+    }
+    fputs("uniform bool shoal_never;\n#define SHOAL_NEVER shoal_never\n", out);
+    rewrite_loops(out, code);
+}
+
 static void put_look(FILE *out, const renderer *r, const char *look, bool vertices) {
     static const char *const forms[] = {
         [FORM_POINTS] = "points", [FORM_SPHERES] = "spheres", [FORM_MESH] = "mesh", [FORM_STRANDS] = "strands"};
@@ -127,7 +138,7 @@ static char *assemble(const renderer *r, program_id id, GLenum stage) {
     FILE *out = memory_stream(&source, &size);
     fputs("#version 450\n", out);
     if (loads) engine_declare_points(r->engine, out);
-    if (r->model->hooks && (traits & POINTS)) fputs(json_string_at(r->model->hooks, "code"), out);
+    if (r->model->hooks && (traits & POINTS)) put_hooks(out, r);
     else put_file(out, "draw", "no_hooks", "glsl");
     put_defines(out, r, traits);
     put_flag(out, "VERTEX_STAGE", stage != GL_FRAGMENT_SHADER);

@@ -10,7 +10,7 @@
 #include <sys/param.h>
 
 /* For the sprites that are too large for one thread. */
-enum { LARGE_THREADS = 1 << 20, SOFTWARE_LARGE_THREADS = 1 << 16, RAMP_STOPS = 8 };
+enum { MOST_THREADS = 1 << 20, FEWEST_THREADS = 1 << 16, RAMP_STOPS = 8 };
 
 static const uint32_t shadow_size[] = {SHOAL_SHADOW_SIZE, SHOAL_SHADOW_SIZE};
 
@@ -85,7 +85,8 @@ static fault *cover(renderer *r, program_id id, size_t count, bool claims) {
     programs_set(r, "shoal_listed", json_false());
     TRY(programs_run(r, id, count));
     programs_set(r, "shoal_listed", json_true());
-    return programs_run(r, id, r->limits.software ? SOFTWARE_LARGE_THREADS : LARGE_THREADS);
+    /* Idle threads cost llvmpipe time, but too few would each loop for longer than it allows. */
+    return programs_run(r, id, r->limits.software ? MIN(MAX(8 * count, FEWEST_THREADS), MOST_THREADS) : MOST_THREADS);
 }
 
 static fault *cast_density(renderer *r) {

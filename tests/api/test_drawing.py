@@ -216,3 +216,20 @@ def test_drawing_changes_neither_the_run_nor_the_next_picture(create, model, cou
     assert np.array_equal(picture(alone), pixels)
     assert (pixels.max(axis=2) > 80).sum() > 10
     assert sum(watched.get("/stats")["draw_ms"].values()) > 0
+
+
+def test_a_hook_may_leave_a_loop_in_its_middle(place):
+    """Mesa 22 gives those that leave early the values of later iterations, unless the loop is rewritten."""
+    code = """
+    void vertex(Particle p, inout Vertex v) {
+        float x = 0.0;
+        while (true) {
+            v.offset.x = x * 0.5;
+            if (x >= float(p.id)) break;
+            x += 1.0;
+        }
+    }
+    """
+    pixels = picture(place([[0, 2, 0], [0, 0, 0], [0, -2, 0]], np.eye(3), code, draw="spheres"))
+    for i, color in enumerate(np.eye(3)):
+        assert np.linalg.norm(middle(showing(pixels, color)) - projected([0.5 * i, 2 - 2 * i, 0])) < 1.5

@@ -13,6 +13,7 @@ from typing import Any
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from daemon_process import BINARY, Daemon
+from drawing import draw_time, swap_time
 from rest_client import ApiError, Client
 from workloads import Bench, Result, cube, sheet, two_clouds
 
@@ -52,15 +53,22 @@ def rows(bench: Bench) -> list[Row]:
         Row("attractors 2^24 fused", step, lambda: bench.builtin("attractors", 2000, count=large), 0.360, "<=0.045"),
         Row("grains 32x16x32", step, lambda: bench.grains(32, 16, 32), 0.048, "<=0.020"),
         Row("grains 128x64x128", step, lambda: bench.grains(128, 64, 128), 0.348, "<=0.085"),
-        Row("grains 2^20 in a heap", step, lambda: bench.settled("grains", million, 10000, params={"box": [400] * 3})),
+        Row("grains 2^20 collapsing", step, lambda: bench.settled("grains", million, 10000)),
         Row("hair 2^17 x 32", step, lambda: bench.builtin("hair", 200, count=bench.size(1 << 22)), target="<=0.12"),
         Row("fluid 2^20", step, lambda: bench.builtin("fluid", 100, count=million)),
-        Row("fountain 2^20", step, lambda: bench.settled("fountain", million, 500)),
+        Row("fountain 2^20", step, lambda: bench.settled("fountain", million, 500, params={"birth_rate": million / 4})),
         Row("instances 2^20", step, lambda: bench.builtin("instances", 500, count=million)),
         Row("starfield 1920x1080", step, lambda: bench.picture("starfield", 1920, 1080), target="<=0.6"),
         Row("rose 640x400, 1000 lights", step, lambda: bench.picture("rose", 640, 400, lights=1000), target="<=0.15"),
         Row("reaction 1920x1080", step, lambda: bench.picture("reaction", 1920, 1080)),
         Row("circles 1024x1024", step, lambda: bench.picture("circles", 1024, 1024)),
+        Row("draw 2^24 glowing points", "ms", lambda: draw_time(bench, "attractors", 1500, count=large), target="<=0.8"),
+        Row("draw 2^24 solid points", "ms", lambda: draw_time(bench, "attractors", 1500, solid=True, count=large)),
+        Row("draw 2^20 spheres", "ms", lambda: draw_time(bench, "fluid", 500, count=million)),
+        Row("draw 2^14 fish", "ms", lambda: draw_time(bench, "boids", 1000, count=tiny)),
+        Row("draw 2^12 strands", "ms", lambda: draw_time(bench, "hair", 300, count=bench.size(1 << 17))),
+        Row("new source to frame, boids", "ms", lambda: swap_time(bench, "boids", count=tiny), target="<300"),
+        Row("new source to frame, starfield", "ms", lambda: swap_time(bench, "starfield"), target="<300"),
         Row("stream 2^20 as u16", "frames/s", lambda: bench.streaming(million, format="u16"), target="60"),
         Row("stream 2^20 as f32", "frames/s", lambda: bench.streaming(million, format="f32")),
         Row("stream 2^20 as the viewer does", "frames/s", lambda: bench.streaming(million, **as_viewer), target="60"),
