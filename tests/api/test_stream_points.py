@@ -21,7 +21,9 @@ def dying(create_shared):
     return create_shared(source=model_source(code, fields=FIELDS, population={}), count=3000)
 
 
-@pytest.mark.parametrize("options", [{}, {"format": "u16", "field_bits": 8}, {"max_points": 100}, {"format": "packed"}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{}, {"format": "u16", "field_bits": 8}, {"max_points": 100}, {"format": "packed"}], ids=str
+)
 def test_a_population_down_to_nobody_and_back(dying, options):
     dying.reset()
     with Stream(dying, fields="id,heat", **options) as stream:

@@ -7,11 +7,13 @@ import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+import packing
 from daemon_process import BINARY, Daemon
 from drawing import draw_time, swap_time
 from rest_client import ApiError, Client
@@ -30,6 +32,25 @@ class Row:
     measure: Callable[[], Result]
     warp: float | None = None
     target: str = ""
+
+
+def packing_rows(bench: Bench) -> list[Row]:
+    million, large = bench.size(1 << 20), bench.size(1 << 24)
+    uploaded, after = partial(packing.uploaded, bench.client), partial(packing.after, bench.client)
+    unbound = {"count": million, "params": {"respawn_radius": 0}}
+    as_viewer, few = {"fields": "direction", "field_bits": 8}, {"max_points": bench.size(1 << 16)}
+    return [
+        Row("packed size 2^20", "bits/point", lambda: packing.bits_a_point(uploaded(cube(million))), target="<=20"),
+        Row("pack 2^20 in a cube", "ms", lambda: uploaded(cube(million)), target="<=0.5"),
+        Row("pack 2^20 in two far clouds", "ms", lambda: uploaded(two_clouds(million)), target="<=0.5"),
+        Row("pack 2^20 in one place", "ms", lambda: uploaded(0 * cube(million)), target="<=0.5"),
+        Row("pack 2^20 settled boids", "ms", lambda: after("boids", 2000, count=million), target="<=0.5"),
+        Row("pack 2^20 boids, direction", "ms", lambda: after("boids", 10, as_viewer, count=million)),
+        Row("pack 2^20 unbound attractors", "ms", lambda: after("attractors", 16000, **unbound), target="<=0.5"),
+        Row("pack 2^24 in a cube", "ms", lambda: uploaded(cube(large)), target="<=8"),
+        Row("pack 2^24 attractors", "ms", lambda: after("attractors", 2000, count=large), target="<=8"),
+        Row("pack 2^16 of 2^24 fountain", "ms", lambda: after("fountain", 500, few, count=large)),
+    ]
 
 
 def rows(bench: Bench) -> list[Row]:
@@ -62,14 +83,18 @@ def rows(bench: Bench) -> list[Row]:
         Row("rose 640x400, 1000 lights", step, lambda: bench.picture("rose", 640, 400, lights=1000), target="<=0.15"),
         Row("reaction 1920x1080", step, lambda: bench.picture("reaction", 1920, 1080)),
         Row("circles 1024x1024", step, lambda: bench.picture("circles", 1024, 1024)),
-        Row("draw 2^24 glowing points", "ms", lambda: draw_time(bench, "attractors", 1500, count=large), target="<=0.8"),
+        Row(
+            "draw 2^24 glowing points", "ms", lambda: draw_time(bench, "attractors", 1500, count=large), target="<=0.8"
+        ),
         Row("draw 2^24 solid points", "ms", lambda: draw_time(bench, "attractors", 1500, solid=True, count=large)),
         Row("draw 2^20 spheres", "ms", lambda: draw_time(bench, "fluid", 500, count=million)),
         Row("draw 2^14 fish", "ms", lambda: draw_time(bench, "boids", 1000, count=tiny)),
         Row("draw 2^12 strands", "ms", lambda: draw_time(bench, "hair", 300, count=bench.size(1 << 17))),
         Row("new source to frame, boids", "ms", lambda: swap_time(bench, "boids", count=tiny), target="<300"),
         Row("new source to frame, starfield", "ms", lambda: swap_time(bench, "starfield"), target="<300"),
+        *packing_rows(bench),
         Row("stream 2^20 as u16", "frames/s", lambda: bench.streaming(million, format="u16"), target="60"),
+        Row("stream 2^20 as packed", "frames/s", lambda: bench.streaming(million, format="packed"), target="60"),
         Row("stream 2^20 as f32", "frames/s", lambda: bench.streaming(million, format="f32")),
         Row("stream 2^20 as the viewer does", "frames/s", lambda: bench.streaming(million, **as_viewer), target="60"),
         Row("PATCH to frame (p99)", "ms", lambda: bench.patch_latency(small), target="<35"),
