@@ -11,11 +11,8 @@ enum { AT_THREADS = 2, AT_ARGS, AT_SUBSET, AT_BITS, AT_SPAN_COUNTS, AT_SPANS };
 /* Further fields follow, in the model's order. */
 enum { FIELD_XYZ, FIELD_ID, FIELD_FIRST };
 
-static const char *const pass_names[] = {[PACK_GATHER] = "gather",
-                                         [PACK_MARK] = "mark",
-                                         [PACK_PICK] = "pick",
-                                         [PACK_TALLY] = "tally",
-                                         [PACK_PLACE] = "place"};
+static const char *const pass_names[] = {[PACK_CLEAR] = "clear", [PACK_GATHER] = "gather", [PACK_MARK] = "mark",
+                                         [PACK_PICK] = "pick",   [PACK_TALLY] = "tally",   [PACK_PLACE] = "place"};
 
 static bool has_texels(const model *m) { return m->position->kind == ITEM_IMAGE; }
 
@@ -108,7 +105,9 @@ fault *passes_reserve(packer *p, pack_buffer id, size_t bytes) {
 
 fault *passes_clear(packer *p, pack_buffer id, size_t bytes) {
     TRY(passes_reserve(p, id, bytes));
-    glClearNamedBufferSubData(p->buffers[id], GL_R32UI, 0, (GLsizeiptr)bytes, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
+    passes_bind(PACK_OUTPUT, p->buffers[id]);
+    TRY(passes_run(p, PACK_CLEAR, howmany(bytes, 16), (pass_args){0}));
+    passes_bind(PACK_OUTPUT, p->buffers[PACK_OUTPUT]);
     return NULL;
 }
 

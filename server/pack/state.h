@@ -13,7 +13,7 @@
 
 typedef enum { PACK_BUFFERS(PACK_ENUMERATOR) PACK_BUFFER_COUNT } pack_buffer;
 typedef enum { PACK_SOURCES(PACK_ENUMERATOR) } pack_source;
-typedef enum { PACK_GATHER, PACK_MARK, PACK_PICK, PACK_TALLY, PACK_PLACE, PACK_PASS_COUNT } pack_pass;
+typedef enum { PACK_CLEAR, PACK_GATHER, PACK_MARK, PACK_PICK, PACK_TALLY, PACK_PLACE, PACK_PASS_COUNT } pack_pass;
 
 /* pack_subset in kernels/pack/points.glsl. Of each `run` units, which are points or strands, it takes one. */
 typedef struct {
