@@ -1,5 +1,5 @@
-// A pass over the particles. With interact: that of record shoal_args.x, from the sorted state, binning the result for
-// the next sort. Without: those from that record to before shoal_args.y, with the particle kept in registers between them.
+// A pass over the particles. With interact: that of record shoal_args.x, from the sorted state.
+// Without: those from that record to before shoal_args.y, with the particle kept in registers between them.
 // With lists, shoal_args.w is their age, or 0 if there are none to watch.
 
 // Generated.
@@ -26,9 +26,6 @@ void main() {
     shoal_update(p, sums);
     shoal_identify(p, id);
     shoal_check_finite(p);
-#if !SHOAL_LIST_LENGTH
-    shoal_bin(slot, shoal_pack(p, rank));
-#endif
 #else
     float sum = 0.0;
     for (uint record = shoal_args.x; record < shoal_args.y; record++) {
@@ -42,6 +39,9 @@ void main() {
         if (shoal_args.y - shoal_args.x == 1u) shoal_check_fields(p);
         else shoal_halt(SHOAL_NOT_FINITE);
     }
+#endif
+#if SHOAL_PRECEDES_SORT
+    shoal_bin(slot, shoal_pack(p, rank));
 #endif
     shoal_store(slot, shoal_pack(p, rank));
 #if SHOAL_LIST_LENGTH

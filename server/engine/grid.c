@@ -19,6 +19,12 @@ void grid_forget(engine *e) {
     e->lists.age = 0;
 }
 
+/* A sort leaves the counts at zero, and a clear is slow: 0.3 ms for a million particles on an H100. */
+void grid_start_counting(engine *e) {
+    if (e->counted) gl_clear(e->bound[SHOAL_COUNTS]);
+    e->counted = true;
+}
+
 fault *grid_sort(engine *e) {
     if (e->sorted) return NULL;
     uint32_t count = e->run.count, tiles = (e->run.bucket_mask + 1) / SHOAL_TILE;
@@ -28,11 +34,12 @@ fault *grid_sort(engine *e) {
     uint8_t target = storage_spare(e->now.particles, e->before_step.particles);
     storage_bind(e, e->now.particles, target);
     if (!e->binned) {
-        gl_clear(e->bound[SHOAL_COUNTS]);
+        grid_start_counting(e);
         TRY(piece_pass(e, KERNEL_BIN, count, none));
     }
     TRY(piece_pass(e, KERNEL_SCAN, tiles * e->kernels.at[KERNEL_SCAN].group, budget));
     TRY(piece_pass(e, KERNEL_PLACE, count, none));
+    e->counted = false;
     TRY(piece_pass(e, KERNEL_MOVE, count, none));
     /* The sorted copy holds the same state, which frees the other. */
     if (e->before_step.particles == e->now.particles) e->before_step.particles = target;

@@ -67,6 +67,7 @@ fault *halt_recover(engine *e, const piece *p, control_block report) {
     e->step += halted->offset + (kept && p->steps);
     e->population = report.populations[e->now.population];
     grid_forget(e);
+    e->counted = e->model->neighbours;
     halt_clear(e);
     if (e->bound[SHOAL_DEATHS]) gl_clear(e->bound[SHOAL_DEATHS]);
     if (e->bound[SHOAL_SPLATS]) gl_clear(e->bound[SHOAL_SPLATS]);

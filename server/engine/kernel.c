@@ -41,6 +41,7 @@ static kernel describe_pass(const model *m, const model_pass *pass) {
     if (m->fields.count) k.parts |= PARTICLES;
     if (pass->interact) k.parts |= PART_SUMS | (m->list_length ? 0 : SEARCH);
     if (pass->kind == PASS_PARTICLES && m->list_length) k.parts |= PART_LISTS;
+    if (pass->precedes_sort) k.parts |= GRID;
     if (pass->loads_particles) k.parts |= PART_LOOKUP;
     if (pass->target_count || pass->scatter >= 0) k.parts |= PART_IMAGE;
     return k;
@@ -60,12 +61,15 @@ static void assign_units(const model *m, GLuint program) {
     }
 }
 
-static fault *compile(kernel_set *set, kernel *k) {
-    const model *m = set->model;
+static void start(const kernel_set *set, kernel *k) {
     AUTO_FREE char *source = assemble_kernel(set, k);
+    k->program = gl_program_start(k->fragment ? assets_find("kernels/engine/", "screen.vert")->data : NULL, source);
+}
+
+static fault *finish(const kernel_set *set, kernel *k) {
+    const model *m = set->model;
     AUTO_FREE char *log = NULL;
-    k->program = k->fragment ? gl_drawing_program(assets_find("kernels/engine/", "screen.vert")->data, source, &log)
-                             : gl_program(source, &log);
+    k->program = gl_program_finish(k->program, &log);
     if (k->program && (k->parts & PART_CODE) && !m->foreign) assign_units(m, k->program);
     if (k->program) return NULL;
     if (k->parts & PART_CODE) return scope_explain(m, k, diagnostics_from_log(log));
@@ -80,26 +84,34 @@ static bool needs_fragments(const kernel_set *set, const model_pass *pass) {
     return pass->discards || (mipmaps && !set->limits.compute_derivatives);
 }
 
+static bool writes_flat_pixels(const model *m, const model_pass *pass) {
+    return pass && pass->kind == PASS_PIXELS && m->images.at[pass->targets[0]].image.dimensions == 2;
+}
+
 /* Compute is far faster on GPUs that have a small graphics pipeline, and about as fast on others. */
-static fault *compile_pass(kernel_set *set, kernel *k) {
+static void choose_stage(const kernel_set *set, kernel *k) {
     const model_pass *pass = k->pass;
-    bool flat = pass->kind == PASS_PIXELS && set->model->images.at[pass->targets[0]].image.dimensions == 2;
-    bool choose = flat && pass->stage == STAGE_ANY;
-    k->fragment = choose ? set->limits.software || needs_fragments(set, pass) : pass->stage == STAGE_FRAGMENT;
-    k->derivatives = flat && !k->fragment && set->limits.compute_derivatives;
-    fault *f = compile(set, k);
-    if (!f || !choose || k->fragment) return f;
+    if (!writes_flat_pixels(set->model, pass)) return;
+    k->fragment =
+        pass->stage == STAGE_ANY ? set->limits.software || needs_fragments(set, pass) : pass->stage == STAGE_FRAGMENT;
+    k->derivatives = !k->fragment && set->limits.compute_derivatives;
+}
+
+static fault *finish_in_any_stage(const kernel_set *set, kernel *k) {
+    fault *f = finish(set, k);
+    if (!f || k->fragment || !writes_flat_pixels(set->model, k->pass) || k->pass->stage != STAGE_ANY) return f;
     json_decref(f);
     k->fragment = true;
     k->derivatives = false;
-    return compile(set, k);
+    start(set, k);
+    return finish(set, k);
 }
 
 static fault *check_hooks(const model *m) {
     if (!m->hooks) return NULL;
     AUTO_FREE char *log = NULL;
-    AUTO_FREE char *source = memory_format("#version 300 es\n#line %d\n%s\nvoid main() {}\n", DIAGNOSTICS_ENGINE_LINE,
-                                           json_string_at(m->hooks, "code"));
+    AUTO_FREE char *source =
+        memory_format("#version 300 es\n#line %d\n%s\nvoid main() {}\n", DIAGNOSTICS_ENGINE_LINE, m->hooks_code);
     return gl_compiles(GL_VERTEX_SHADER, source, &log) ? NULL : scope_explain_hooks(diagnostics_from_log(log));
 }
 
@@ -117,14 +129,18 @@ fault *kernel_set_create(kernel_set *set, const model *m, const device_limits *l
         set->at[KERNEL_PASSES + i] = describe_pass(m, &m->passes[i]);
         set->at[KERNEL_CROWDED + i] = set->at[KERNEL_PASSES + i];
         set->at[KERNEL_CROWDED + i].parts |= SEARCH;
-        TRY(compile_pass(set, &set->at[KERNEL_PASSES + i]));
+        choose_stage(set, &set->at[KERNEL_PASSES + i]);
+        start(set, &set->at[KERNEL_PASSES + i]);
     }
     const bool needed[] = {[KERNEL_INIT] = m->fields.count,
                            [KERNEL_PREPARE] = m->per_step.count,
                            [KERNEL_MEASURE] = m->measures.count,
                            [KERNEL_RENEW] = m->population};
     for (size_t id = 0; id < COUNT_OF(needed); id++)
-        if (needed[id]) TRY(compile(set, &set->at[id]));
+        if (needed[id]) start(set, &set->at[id]);
+    for (int i = 0; i < m->pass_count; i++) TRY(finish_in_any_stage(set, &set->at[KERNEL_PASSES + i]));
+    for (size_t id = 0; id < COUNT_OF(needed); id++)
+        if (needed[id]) TRY(finish(set, &set->at[id]));
     return check_hooks(m);
 }
 
@@ -162,7 +178,10 @@ fault *kernel_run(kernel_set *set, kernel_id id, kernel_call call) {
     const GLbitfield image_uses = GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
                                   GL_TEXTURE_UPDATE_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT;
     kernel *k = &set->at[id];
-    if (!k->program) TRY(compile(set, k));
+    if (!k->program) {
+        start(set, k);
+        TRY(finish(set, k));
+    }
     glUseProgram(k->program);
     if (k->fragment) draw(call);
     else dispatch(k, call);

@@ -111,6 +111,7 @@ struct engine {
     /* With neighbours: whether the counts describe the state, whether it is in sorted order, and whether its slots are
      * listed by rank. */
     bool binned, sorted, indexed;
+    bool counted; /* The counts may not be zero. */
     struct {
         uint32_t age, life; /* The passes that they have served, which is 0 if there are none; and that they may. */
         bool crowded;       /* Some would overflow, so they are made for each pass, without a skin. */
@@ -203,6 +204,8 @@ fault *step_pass(engine *e, const model_pass *pass, uint32_t record, uint32_t en
 
 /* grid.c */
 void grid_set_radius(engine *e, double radius);
+/* Call it before a pass bins the particles. */
+void grid_start_counting(engine *e);
 fault *grid_sort(engine *e);
 /* Lists the particles' slots by rank. */
 fault *grid_index(engine *e);

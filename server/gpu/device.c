@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_DEVICES = 64 };
+enum { MAX_DEVICES = 64, COMPILER_THREADS = 8 };
 
 static int find_devices(EGLDeviceEXT devices[MAX_DEVICES]) {
     EGLint count = 0;
@@ -118,6 +118,7 @@ fault *device_open(int egl_index, device_limits *limits) {
         return fault_new(FAULT_worker_failed, "the device gave no OpenGL 4.5 context; it may be out of memory");
     glDebugMessageCallback(on_debug_message, NULL);
     glEnable(GL_DEBUG_OUTPUT);
+    if (epoxy_has_gl_extension("GL_ARB_parallel_shader_compile")) glMaxShaderCompilerThreadsARB(COMPILER_THREADS);
     *limits = (device_limits){
         .software = runs_on_cpu(),
         .compute_derivatives = epoxy_has_gl_extension("GL_NV_compute_shader_derivatives"),

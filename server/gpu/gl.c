@@ -5,55 +5,61 @@
 
 #include <math.h>
 
-static GLuint compile(GLenum stage, const char *source, char **log) {
+static GLuint compile(GLenum stage, const char *source) {
     GLuint shader = glCreateShader(stage);
     glShaderSource(shader, 1, &source, NULL);
     glCompileShader(shader);
+    return shader;
+}
+
+static bool has_compiled(GLuint shader, char **log) {
     GLint compiled = 0, length = 0;
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    if (compiled) return shader;
+    if (compiled) return true;
     glGetShaderiv(shader, GL_INFO_LOG_LENGTH, &length);
     *log = memory_new((size_t)length + 1);
     glGetShaderInfoLog(shader, length, NULL, *log);
-    glDeleteShader(shader);
-    return 0;
+    return false;
 }
 
 bool gl_compiles(GLenum stage, const char *source, char **log) {
-    GLuint shader = compile(stage, source, log);
+    GLuint shader = compile(stage, source);
+    bool compiled = has_compiled(shader, log);
     glDeleteShader(shader);
-    return shader != 0;
+    return compiled;
 }
 
-static GLuint build(size_t count, const GLenum *stages, const char *const *sources, char **log) {
+static void attach(GLuint program, GLenum stage, const char *source) {
+    GLuint shader = compile(stage, source);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+}
+
+GLuint gl_program_start(const char *vertex, const char *source) {
     GLuint program = glCreateProgram();
-    for (size_t i = 0; i < count; i++) {
-        GLuint shader = compile(stages[i], sources[i], log);
-        if (!shader) {
-            glDeleteProgram(program);
-            return 0;
-        }
-        glAttachShader(program, shader);
-        glDeleteShader(shader);
-    }
+    if (vertex) attach(program, GL_VERTEX_SHADER, vertex);
+    attach(program, vertex ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, source);
     glLinkProgram(program);
-    GLint linked = 0, length = 0;
+    return program;
+}
+
+GLuint gl_program_finish(GLuint program, char **log) {
+    GLint linked = 0, length = 0, count = 0;
     glGetProgramiv(program, GL_LINK_STATUS, &linked);
     if (linked) return program;
-    glGetProgramiv(program, GL_INFO_LOG_LENGTH, &length);
-    *log = memory_new((size_t)length + 1);
-    glGetProgramInfoLog(program, length, NULL, *log);
+    GLuint shaders[2];
+    glGetAttachedShaders(program, COUNT_OF(shaders), &count, shaders);
+    while (count && has_compiled(shaders[count - 1], log)) count--;
+    if (!count) {
+        glGetProgramiv(program, GL_INFO_LOG_LENGTH, &length);
+        *log = memory_new((size_t)length + 1);
+        glGetProgramInfoLog(program, length, NULL, *log);
+    }
     glDeleteProgram(program);
     return 0;
 }
 
-GLuint gl_program(const char *source, char **log) {
-    return build(1, (const GLenum[]){GL_COMPUTE_SHADER}, &source, log);
-}
-
-GLuint gl_drawing_program(const char *vertex, const char *fragment, char **log) {
-    return build(2, (const GLenum[]){GL_VERTEX_SHADER, GL_FRAGMENT_SHADER}, (const char *[]){vertex, fragment}, log);
-}
+GLuint gl_program(const char *source, char **log) { return gl_program_finish(gl_program_start(NULL, source), log); }
 
 uint32_t gl_sampled_units(GLuint program) {
     GLint count = 0;

@@ -7,7 +7,10 @@
 
 /* Compiles and links a compute shader. On failure it gives 0, and the driver's log for the caller to free. */
 GLuint gl_program(const char *source, char **log);
-GLuint gl_drawing_program(const char *vertex, const char *fragment, char **log);
+/* The same in two halves, between which the driver may work on several programs at once. With `vertex`, the source is a
+ * fragment shader. */
+GLuint gl_program_start(const char *vertex, const char *source);
+GLuint gl_program_finish(GLuint program, char **log);
 /* Only compiles. */
 bool gl_compiles(GLenum stage, const char *source, char **log);
 /* A bit for each texture unit that the program may sample. */

@@ -79,11 +79,22 @@ static fault *find_hooks(const model *m, json_t *functions, FILE *roots) {
     return NULL;
 }
 
+/* Without #line and empty lines, so that a change to the rest of the model leaves it, and what drivers have cached of
+ * it, as it is. */
+static char *compact(const char *code) {
+    char *text;
+    size_t size;
+    FILE *out = memory_stream(&text, &size);
+    for (const char *line = code; *(line += strspn(line, " \t\n")); line += strcspn(line, "\n"))
+        if (strncmp(line, "#line", strlen("#line")) != 0) fprintf(out, "%.*s\n", (int)strcspn(line, "\n"), line);
+    fclose(out);
+    return text;
+}
+
 fault *hooks_extract(model *m) {
     if (!m->position) return NULL;
     json_auto_t *functions = json_array(), *fields = json_array();
     AUTO_FREE char *roots = NULL;
-    AUTO_FREE char *text = NULL;
     size_t size;
     FILE *out = memory_stream(&roots, &size);
     fault *f = find_hooks(m, functions, out);
@@ -92,17 +103,15 @@ fault *hooks_extract(model *m) {
 
     json_auto_t *reached = outline_reach(m->outline, roots);
     AUTO_FREE char *code = outline_keep(m->outline, reached);
-    out = memory_stream(&text, &size);
+    out = memory_stream(&m->hooks_code, &size);
     fputs(assets_find("kernels/engine/", "hooks.glsl")->data, out);
     fputs(assets_find("kernels/engine/", "hash.glsl")->data, out);
     put_particle(out, m, code, reached, fields);
     put_params(out, m, reached);
-    fputs("#line 1\n", out);
-    /* What was left out is all spaces. */
-    for (const char *c = code; *c; c++)
-        if (*c != ' ' || (c[1] != ' ' && c[1] != '\n')) fputc(*c, out);
+    fprintf(out, "#line 1\n%s", code);
     outline_undefine_macros(m->outline, out);
     fclose(out);
+    AUTO_FREE char *text = compact(m->hooks_code);
     m->hooks = json_pack("{sssOsO}", "code", text, "functions", functions, "fields", fields);
     return NULL;
 }

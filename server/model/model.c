@@ -70,6 +70,7 @@ void model_release(model **m) {
         free((*m)->extensions);
         outline_free((*m)->outline);
         for (int i = 0; i < (*m)->pass_count; i++) free((*m)->passes[i].code);
+        free((*m)->hooks_code);
         json_decref((*m)->hooks);
         json_decref((*m)->header);
         free(*m);

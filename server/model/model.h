@@ -80,6 +80,7 @@ typedef struct {
     int target_count;
     int scatter; /* The image that it scatters into, or -1. */
     bool replaces, writes_particles, writes_arrays, loads_particles, discards;
+    bool precedes_sort; /* The grid is the next to need the particles that it writes. */
     pass_stage stage;
     model_sampler samplers[MODEL_MAX_IMAGES]; /* By texture unit. */
     int sampler_count;
@@ -121,6 +122,7 @@ typedef struct {
 
     const model_item *picture;  /* The image that the view draws, or NULL. */
     const model_item *position; /* The field or, for a view of texels, the image that gives points; or NULL. */
+    char *hooks_code;           /* The draw hooks, on the lines that they have in the file. */
     json_t *hooks;              /* The draw hooks as the API shows them, or NULL. */
 
     int words;        /* Of 32 bits, a particle: position, the other fields, then its row if there are neighbours. */

@@ -163,9 +163,21 @@ static void note_write(model_image *image, const model_pass *pass) {
     image->rendered |= pass->when == WHEN_RENDER;
 }
 
+static bool precedes_sort(const model *m, const model_pass *pass) {
+    const model_pass *next = pass;
+    do {
+        if (++next < m->passes + m->pass_count) continue;
+        if (m->population) return false;
+        next = m->passes;
+    } while (!next->writes_particles);
+    return next->interact && !m->list_length;
+}
+
 void passes_finish(model *m) {
     for (model_pass *pass = m->passes; pass < m->passes + m->pass_count; pass++) {
         if (pass->interact) m->interact = pass->interact;
+        pass->precedes_sort =
+            pass->kind == PASS_PARTICLES && precedes_sort(m, pass) && (pass->interact || !pass->repeat);
         if (pass->code) pass->discards = source_find_word(pass->code, "discard");
         for (int i = 0; i < pass->target_count; i++) note_write(&m->images.at[pass->targets[i]].image, pass);
         if (pass->scatter >= 0) note_write(&m->images.at[pass->scatter].image, pass);

@@ -169,7 +169,7 @@ static fault *compile(const renderer *r, program_id id, shader *s) {
     AUTO_FREE char *log = NULL;
     AUTO_FREE char *first = assemble(r, id, recipes[id].frame ? GL_COMPUTE_SHADER : GL_VERTEX_SHADER);
     AUTO_FREE char *second = recipes[id].frame ? NULL : assemble(r, id, GL_FRAGMENT_SHADER);
-    GLuint program = second ? gl_drawing_program(first, second, &log) : gl_program(first, &log);
+    GLuint program = second ? gl_program_finish(gl_program_start(first, second), &log) : gl_program(first, &log);
     if (!program) return fault_new(FAULT_bad_model, "the driver can't draw this model: %.400s", log);
     *s = shader_adopt(program);
     return NULL;

@@ -13,9 +13,8 @@ export function readsId(hooks: Hooks | null): boolean {
   return /\.\s*(id|strand)\b/.test(hooks?.code ?? "");
 }
 
-/** Lines are counted as they stand. */
 export function hookSource(hooks: Hooks | null): string {
-  return hooks ? hooks.code.replace(/^#line .*/gm, "") : noHooks;
+  return hooks?.code ?? noHooks;
 }
 
 function fieldType({ view, fields, images }: Header, name: string): string | undefined {
