@@ -12,11 +12,11 @@ PYTHON ?= /usr/bin/python3
 SHOAL ?= $(BUILD)/shoal
 JOBS := -j$(shell nproc) --no-print-directory
 
-LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash spng libturbojpeg libexif
-COMPILE = -std=c11 -D_GNU_SOURCE -Iserver $(shell pkg-config --cflags $(LIBRARIES)) -fno-trapping-math \
+LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash spng libturbojpeg libexif vpx
+COMPILE = -std=c11 -D_GNU_SOURCE -Iserver $(shell pkg-config --cflags $(LIBRARIES)) -pthread -fno-trapping-math \
 	-Wall -Wextra -Wshadow -Wconversion -Wno-unused-parameter
 # The run path serves build/dist, where the libraries lie beside the binary. As an RPATH it covers what they load too.
-LINK = -Wl,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/shoal' $(shell pkg-config --libs $(LIBRARIES)) -lm
+LINK = -Wl,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/shoal' $(shell pkg-config --libs $(LIBRARIES)) -lm -pthread
 
 SOURCES := $(wildcard server/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)

@@ -19,6 +19,10 @@ def to_npy(array: np.ndarray) -> bytes:
     return file.getvalue()
 
 
+def to_query(options: dict[str, Any]) -> str:
+    return urlencode({key: json.dumps(value) if isinstance(value, dict) else value for key, value in options.items()})
+
+
 def to_pixels(file: bytes) -> np.ndarray:
     """A PNG or JPEG as bytes of shape (height, width, 3), top row first."""
     from PIL import Image  # The benchmark runs without it.
@@ -141,8 +145,8 @@ class Session:
         header = self.get("/model")["header"]
         return {name: self.field(name) for key in ("fields", "images", "arrays") for name in header.get(key, ())}
 
-    def frame(self, format: str = "png", **size: int) -> np.ndarray:
-        return to_pixels(self.request("GET", f"/frame.{format}?{urlencode(size)}").body)
+    def frame(self, format: str = "png", **options: Any) -> np.ndarray:
+        return to_pixels(self.request("GET", f"/frame.{format}?{to_query(options)}").body)
 
     def put_source(self, source: str) -> dict[str, Any]:
         return self.request("PUT", "/source", source.encode()).json()

@@ -11,13 +11,13 @@ import struct
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from typing import Any, Self
-from urllib.parse import urlencode
 
 import numpy as np
 
 import packed_client
 from daemon_process import TIMEOUT
-from rest_client import Session, to_pixels
+from rest_client import Session, to_pixels, to_query
+from vp8_decoder import Vp8Decoder, to_rgb
 
 TEXT, BINARY, CLOSE, PING, PONG = 1, 2, 8, 9, 10
 FINAL, MASKED = 0x80, 0x80
@@ -35,6 +35,7 @@ ESCAPE = np.dtype([("index", "<u4"), ("position", "<f4", 3)])
 class Frame:
     header: dict[str, Any]
     payload: memoryview
+    planes: list[np.ndarray] | None = None
 
     @classmethod
     def parse(cls, message: memoryview) -> Self:
@@ -59,7 +60,7 @@ class Frame:
         return positions
 
     def pixels(self) -> np.ndarray:
-        return to_pixels(bytes(self.payload))
+        return to_rgb(*self.planes) if self.planes else to_pixels(bytes(self.payload))
 
     def entry(self, name: str) -> dict[str, Any]:
         return next(entry for entry in self.header["fields"] if entry["name"] == name)
@@ -87,8 +88,9 @@ class Stream:
         self._client = session.client
         self._connection = connection or self._client.connect()
         self._buffer = memoryview(bytearray())
+        self._decoder: Vp8Decoder | None = None
         self.events: list[dict[str, Any]] = []
-        path = f"{session.path}/stream?{urlencode(options)}"
+        path = f"{session.path}/stream?{to_query(options)}"
         try:
             self._connection.request("GET", path, headers=self._client.headers | HANDSHAKE)
             self._response = self._connection.getresponse()
@@ -131,6 +133,9 @@ class Stream:
         if kind == BINARY:
             frame = Frame.parse(message)
             self._client.inspect_message("FrameHeader", frame.header)
+            if frame.header["format"] == "vp8":
+                self._decoder = self._decoder or Vp8Decoder()
+                frame.planes = self._decoder.decode(bytes(frame.payload))
             return frame
         self.events.append(json.loads(bytes(message)))
         self._client.inspect_message("Event", self.events[-1])
@@ -156,13 +161,16 @@ class Stream:
         socket.settimeout(TIMEOUT)
         return bool(buffered or select.select([socket], [], [], within)[0])
 
-    def close_code(self) -> int | None:
+    def closing(self) -> StreamClosed:
         """Reads on until the daemon closes the stream."""
         try:
             while True:
                 self.receive()
         except StreamClosed as closed:
-            return closed.code
+            return closed
+
+    def close_code(self) -> int | None:
+        return self.closing().code
 
     def send(self, data: bytes, opcode: int = TEXT) -> None:
         size = bytes([MASKED | len(data)]) if len(data) < 126 else struct.pack(">BH", MASKED | 126, len(data))
@@ -170,11 +178,16 @@ class Stream:
         masked = bytes(byte ^ mask[i % 4] for i, byte in enumerate(data))
         self._connection.sock.sendall(bytes([FINAL | opcode]) + size + mask + masked)
 
+    def tell(self, **message: Any) -> None:
+        self.send(json.dumps(message).encode())
+
     def ack(self, seq: int) -> None:
-        self.send(json.dumps({"ack": seq}).encode())
+        self.tell(ack=seq)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._connection.close()
+        if self._decoder:
+            self._decoder.close()

@@ -6,9 +6,10 @@
 #include "model/settings.h"
 #include "stream/stream.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-enum { WEBSOCKET_KEY_LENGTH = 24 };
+enum { WEBSOCKET_KEY_LENGTH = 24, JPEG_QUALITY = 90 };
 
 /* Adds the command that uploads the missing files. */
 static void advise_upload(const request *r, fault *f) {
@@ -48,18 +49,23 @@ static void send_params(void *r, link_reply *reply) {
     if (!refused(r, reply)) request_send_json(r, MHD_HTTP_OK, json_incref(json_object_get(reply->result, "params")));
 }
 
-static void send_state(request *r, const link_reply *reply, const char *media) {
+/* `shown` has the step. */
+static void send_state(request *r, const link_reply *reply, json_t *shown, const char *media) {
     if (refused(r, reply)) return;
     request_send_blob(r, media, reply->attached);
-    AUTO_FREE char *step = json_text(json_object_get(reply->result, "step"), false);
+    AUTO_FREE char *step = memory_format("%" PRIu64, json_whole_at(shown, "step"));
     request_add_header(r, "Shoal-Step", step);
 }
 
-static void send_field(void *r, link_reply *reply) { send_state(r, reply, "application/octet-stream"); }
+static void send_field(void *r, link_reply *reply) { send_state(r, reply, reply->result, "application/octet-stream"); }
 
-static void send_png(void *r, link_reply *reply) { send_state(r, reply, "image/png"); }
+static void send_png(void *r, link_reply *reply) {
+    send_state(r, reply, json_object_get(reply->result, "header"), "image/png");
+}
 
-static void send_jpeg(void *r, link_reply *reply) { send_state(r, reply, "image/jpeg"); }
+static void send_jpeg(void *r, link_reply *reply) {
+    send_state(r, reply, json_object_get(reply->result, "header"), "image/jpeg");
+}
 
 static void send_stats(void *r, link_reply *reply) {
     if (!refused(r, reply)) request_send_blob(r, "application/json", reply->attached);
@@ -167,18 +173,21 @@ fault *sessions_find_field(const request *r, session **s, const model_item **fie
     return model_field((*s)->source.model, r->names[1], field);
 }
 
-static fault *get_picture(request *r, const char *format, link_callback *send) {
+static fault *get_picture(request *r, const char *format, const check_rule *rules, link_callback *send) {
     session *s;
     json_auto_t *query = NULL;
     TRY(session_find(r->names[0], &s));
     TRY(request_query(r, &query));
-    TRY(check_query(query, (const check_rule[]){PICTURE_RULES, {0}}));
+    TRY(check_query(query, rules));
+    if (strcmp(format, "jpeg") == 0) json_object_update_missing_new(query, json_pack("{si}", "quality", JPEG_QUALITY));
     return session_picture(s, format, query, send, r);
 }
 
-fault *sessions_png(request *r) { return get_picture(r, "png", send_png); }
+fault *sessions_png(request *r) { return get_picture(r, "png", (const check_rule[]){PICTURE_RULES, {0}}, send_png); }
 
-fault *sessions_jpeg(request *r) { return get_picture(r, "jpeg", send_jpeg); }
+fault *sessions_jpeg(request *r) {
+    return get_picture(r, "jpeg", (const check_rule[]){PICTURE_RULES, PICTURE_QUALITY_RULE, {0}}, send_jpeg);
+}
 
 fault *sessions_mesh(request *r) {
     session *s;

@@ -95,8 +95,9 @@ fault *check_object(json_t *object, const char *path, const check_rule *rules) {
 fault *check_query(json_t *query, const check_rule *rules) {
     for (const check_rule *rule = rules; rule->key; rule++) {
         const char *text = json_string_at(query, rule->key);
-        json_t *number = text && rule->max > 0 ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
-        if (number) json_object_set_new(query, rule->key, number);
+        bool parsed = text && (rule->max > 0 || rule->kind == CHECK_OBJECT);
+        json_t *value = parsed ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+        if (value) json_object_set_new(query, rule->key, value);
     }
     return check_object(query, "", rules);
 }

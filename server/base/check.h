@@ -28,7 +28,7 @@ typedef struct {
 fault *check_value(json_t *value, const char *path, const check_rule *rule);
 /* Checks an object against rules that end with a NULL key. Other keys are refused. */
 fault *check_object(json_t *object, const char *path, const check_rule *rules);
-/* Like check_object for a query's strings, after it has turned those that the rules want as numbers into numbers. */
+/* Like check_object for a query's strings, after it has parsed those that the rules want as numbers or objects. */
 fault *check_query(json_t *query, const check_rule *rules);
 /* Checks the name of a session or model; `what` says which. */
 fault *check_name(const char *name, const char *what);

@@ -75,6 +75,8 @@ json_t *json_from_double(double number) {
                                                                      : json_real(number);
 }
 
+json_t *json_milliseconds(double seconds) { return json_from_double(round(1e5 * seconds) / 100); }
+
 double json_number_at(const json_t *object, const char *key) { return json_number_value(json_object_get(object, key)); }
 
 uint64_t json_whole_at(const json_t *object, const char *key) {

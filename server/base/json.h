@@ -14,6 +14,8 @@ fault *json_parse(const char *text, size_t size, json_t **value);
 char *json_text(json_t *value, bool indented);
 /* A number that prints without a fraction if it has none, or null if it is not finite. */
 json_t *json_from_double(double number);
+/* Seconds as milliseconds, to two decimals. */
+json_t *json_milliseconds(double seconds);
 
 /* These give 0 or NULL for a key that is missing. */
 double json_number_at(const json_t *object, const char *key);

@@ -99,12 +99,8 @@ fault *engine_verify(engine *e);
 fault *engine_reshape(engine *e, const model_item *image, engine_shape shape);
 /* Replaces a field, image or array with 32-bit values of its present shape. Rows of particles are in id order. */
 fault *engine_write(engine *e, const model_item *field, const void *values);
-/* What the next two give lasts until the next call of either. */
-/* The values of a field, image or array, as engine_write takes them. */
+/* The values of a field, image or array, as engine_write takes them. They last until the next call. */
 fault *engine_read(engine *e, const model_item *field, const void **values);
-/* A texture, scaled to this size: bytes of red, green, blue and 255, top row first. */
-fault *engine_read_picture(engine *e, unsigned source, int channels, uint32_t width, uint32_t height,
-                           const void **pixels);
 /* The texture that holds an image now. */
 unsigned engine_texture(engine *e, const model_item *image);
 /* Readies the state for a program that starts with engine_declare_points. Rows need `by_row`, which costs a pass if the

@@ -30,7 +30,6 @@ static const kernel own_kernels[KERNEL_PASSES] = {
     [KERNEL_CHECK] = {"check", 256, .parts = PARTICLES},
     [KERNEL_GATHER] = {"gather", 256, .parts = PART_STORAGE},
     [KERNEL_SCATTER] = {"scatter", 256, .parts = PART_STORAGE},
-    [KERNEL_PICTURE] = {"picture", 256, .parts = 0},
 };
 
 static kernel describe_pass(const model *m, const model_pass *pass) {

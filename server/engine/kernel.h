@@ -24,7 +24,6 @@ enum {
     KERNEL_CHECK,
     KERNEL_GATHER,
     KERNEL_SCATTER,
-    KERNEL_PICTURE,
     KERNEL_PASSES,
     /* The passes once more, for particles that are too crowded to have a list. */
     KERNEL_CROWDED = KERNEL_PASSES + MODEL_MAX_IMAGES + MODEL_MAX_PASSES,

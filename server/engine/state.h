@@ -104,9 +104,9 @@ struct engine {
     copies now, before_step;
     GLuint states[STATE_COPIES], arrays[STATE_COPIES];
     texture textures[MODEL_MAX_IMAGES];
-    GLuint uniforms[SHOAL_RECORDS + 1], bound[SHOAL_BINDINGS], partials, band;
+    GLuint uniforms[SHOAL_RECORDS + 1], bound[SHOAL_BINDINGS], partials;
     GLuint samplers[FILTER_MIPMAP + 1][2], framebuffer, vertex_array;
-    size_t buffer_bytes, band_bytes;
+    size_t buffer_bytes;
     gl_readback reports, downloads;
     /* With neighbours: whether the counts describe the state, whether it is in sorted order, and whether its slots are
      * listed by rank. */

@@ -129,7 +129,7 @@ void storage_destroy(engine *e) {
     glDeleteBuffers(STATE_COPIES, e->arrays);
     glDeleteBuffers(COUNT_OF(e->bound), e->bound);
     glDeleteBuffers(COUNT_OF(e->uniforms), e->uniforms);
-    glDeleteBuffers(4, (const GLuint[]){e->partials, e->band, e->reports.buffer, e->downloads.buffer});
+    glDeleteBuffers(3, (const GLuint[]){e->partials, e->reports.buffer, e->downloads.buffer});
 }
 
 void storage_enter(const engine *e) {

@@ -3,9 +3,6 @@
 
 #include <sys/param.h>
 
-/* Of a picture, in one dispatch. */
-enum { BAND_PIXELS = 1 << 22 };
-
 static int image_index(const engine *e, const model_item *image) { return (int)(image - e->model->images.at); }
 
 static GLuint scratch(const engine *e) { return e->states[storage_spare(e->now.particles, e->now.particles)]; }
@@ -88,29 +85,5 @@ fault *engine_read(engine *e, const model_item *field, const void **values) {
     size_t bytes = list_bytes(field->type.components, count_rows(e, field));
     TRY(reserve(e, bytes, values));
     TRY(download(e, field, bytes));
-    return wait_for_device();
-}
-
-fault *engine_read_picture(engine *e, unsigned source, int channels, uint32_t width, uint32_t height,
-                           const void **pixels) {
-    uint32_t band = MIN(BAND_PIXELS / width, height);
-    size_t row_bytes = 4 * (size_t)width;
-    TRY(reserve(e, row_bytes * height, pixels));
-    if (e->band_bytes < row_bytes * band) {
-        glDeleteBuffers(1, &e->band);
-        e->band = gl_buffer(e->band_bytes = row_bytes * band);
-    }
-    glBindTextureUnit(0, source);
-    glBindSampler(0, 0);
-    glTextureParameteri(source, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, SHOAL_SCRATCH, e->band);
-    for (uint32_t row = 0; row < height; row += band) {
-        uint32_t rows = MIN(band, height - row);
-        kernel_args args = {width, height, (uint32_t)channels, row};
-        TRY(piece_aside(e, KERNEL_PICTURE, (kernel_call){rows * width, .args = args}));
-        glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-        glCopyNamedBufferSubData(e->band, e->downloads.buffer, 0, (GLintptr)(row * row_bytes),
-                                 (GLsizeiptr)(rows * row_bytes));
-    }
     return wait_for_device();
 }

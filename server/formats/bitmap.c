@@ -4,9 +4,6 @@
 #include <spng.h>
 #include <string.h>
 #include <turbojpeg.h>
-#include <zlib.h>
-
-enum { JPEG_QUALITY = 90 };
 
 #define AUTO_PNG __attribute__((cleanup(close_png)))
 #define AUTO_JPEG __attribute__((cleanup(close_jpeg)))
@@ -75,38 +72,4 @@ fault *bitmap_decode(const char *file, size_t size, const bitmap *b, void *pixel
     int error = tjDecompress2(jpeg, (const unsigned char *)file, size, pixels, (int)b->width, 0, (int)b->height,
                               TJPF_RGBA, TJFLAG_ACCURATEDCT | TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS);
     return error ? damaged("JPEG", tjGetErrorStr2(jpeg)) : NULL;
-}
-
-static fault *write_png(blob *out, uint32_t width, uint32_t height, const uint8_t *pixels) {
-    AUTO_PNG spng_ctx *png = memory_checked(spng_ctx_new(SPNG_CTX_ENCODER));
-    spng_set_option(png, SPNG_ENCODE_TO_BUFFER, 1);
-    /* Runs in the differences between rows: as small as zlib's fastest level gives, and twice as fast on noise. */
-    spng_set_option(png, SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_UP);
-    spng_set_option(png, SPNG_IMG_COMPRESSION_STRATEGY, Z_RLE);
-    spng_set_ihdr(png, &(struct spng_ihdr){width, height, .bit_depth = 8, .color_type = SPNG_COLOR_TYPE_TRUECOLOR});
-    int error = spng_encode_image(png, NULL, 0, SPNG_FMT_PNG, SPNG_ENCODE_PROGRESSIVE | SPNG_ENCODE_FINALIZE);
-    AUTO_FREE uint8_t *row = memory_new(3 * (size_t)width);
-    while (!error) {
-        for (size_t x = 0; x < width; x++, pixels += 4) memcpy(row + 3 * x, pixels, 3);
-        error = spng_encode_row(png, row, 3 * (size_t)width);
-    }
-    size_t size = 0;
-    AUTO_FREE void *file = error == SPNG_EOI ? spng_get_png_buffer(png, &size, &error) : NULL;
-    return file ? blob_append(out, file, size) : fault_new(FAULT_internal, "libspng: %s", spng_strerror(error));
-}
-
-/* Colour keeps its full resolution, because models draw lines one pixel wide. */
-static fault *write_jpeg(blob *out, uint32_t width, uint32_t height, const uint8_t *pixels) {
-    AUTO_JPEG tjhandle jpeg = memory_checked(tjInitCompress());
-    unsigned char *file = NULL;
-    unsigned long size = 0;
-    int error =
-        tjCompress2(jpeg, pixels, (int)width, 0, (int)height, TJPF_RGBX, &file, &size, TJSAMP_444, JPEG_QUALITY, 0);
-    fault *f = error ? fault_new(FAULT_internal, "libjpeg: %s", tjGetErrorStr2(jpeg)) : blob_append(out, file, size);
-    tjFree(file);
-    return f;
-}
-
-fault *bitmap_write(blob *out, const char *format, uint32_t width, uint32_t height, const void *pixels) {
-    return (strcmp(format, "png") == 0 ? write_png : write_jpeg)(out, width, height, pixels);
 }

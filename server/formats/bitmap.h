@@ -1,7 +1,7 @@
-/* PNG and JPEG files. Their pixels are red, green, blue and alpha, top row first. */
+/* Reads PNG and JPEG files. Their pixels are red, green, blue and alpha, top row first. */
 #pragma once
 
-#include "base/blob.h"
+#include "base/fault.h"
 
 #include <stdint.h>
 
@@ -17,5 +17,3 @@ bool bitmap_recognises(const char *file, size_t size);
 fault *bitmap_measure(const char *file, size_t size, bitmap *b);
 /* Fills `pixels` with four values for each pixel of a measured file. */
 fault *bitmap_decode(const char *file, size_t size, const bitmap *b, void *pixels);
-/* Appends a file in the format "png" or "jpeg", from pixels of four bytes whose alpha is dropped. */
-fault *bitmap_write(blob *out, const char *format, uint32_t width, uint32_t height, const void *pixels);

@@ -8,6 +8,8 @@
 /* For an image that takes the size of its file. A few kilobytes of PNG can stand for gigabytes of floats. */
 enum { MAX_PIXELS = 1 << 26 };
 
+bool picture_is_format(const json_t *format) { return json_string_is(format, "jpeg") || json_string_is(format, "vp8"); }
+
 fault *picture_check(const model *m) {
     if (!json_string_is(json_object_get(json_object_get(m->header, "view"), "draw"), "none")) return NULL;
     return fault_new(FAULT_no_picture, "the model's view draws nothing; download its fields");
@@ -22,6 +24,11 @@ void picture_scale(json_t *options, uint32_t size[2]) {
         for (int axis = 0; axis < 2; axis++) asked[axis] = fmax(round(factor * size[axis]), 1);
     }
     for (int axis = 0; axis < 2; axis++) size[axis] = (uint32_t)asked[axis];
+}
+
+void picture_shrink(uint32_t size[2], uint32_t most) {
+    double factor = fmin((double)most / MAX(size[0], size[1]), 1);
+    for (int axis = 0; axis < 2; axis++) size[axis] = (uint32_t)fmax(round(factor * size[axis]), 1);
 }
 
 static fault *take_size(layout *l, size_t width, size_t height) {

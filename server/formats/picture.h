@@ -3,17 +3,30 @@
 
 #include "formats/layout.h"
 
-enum { PICTURE_MAX_SIDE = 8192 };
+enum { PICTURE_MAX_SIDE = 8192, PICTURE_MAX_VP8_SIDE = 4096 };
+/* A session's different streams, of pictures or points. */
+enum { PICTURE_MAX_FEEDS = 128 };
 
-/* The query options that scale a picture. */
-#define PICTURE_RULES                                            \
-    {"width", CHECK_WHOLE, .min = 1, .max = PICTURE_MAX_SIDE}, { \
-        "height", CHECK_WHOLE, .min = 1, .max = PICTURE_MAX_SIDE \
-    }
+#define PICTURE_FORMATS "jpeg vp8"
 
+/* The options that shape a picture. */
+// clang-format off
+#define PICTURE_RULES                                           \
+    {"width", CHECK_WHOLE, .min = 1, .max = PICTURE_MAX_SIDE},  \
+    {"height", CHECK_WHOLE, .min = 1, .max = PICTURE_MAX_SIDE}, \
+    {"camera", .kind = CHECK_OBJECT},                           \
+    {"size", CHECK_NUMBER, .min = 0.01, .max = 100},            \
+    {"brightness", CHECK_NUMBER, .min = 0.01, .max = 100}
+#define PICTURE_QUALITY_RULE {"quality", CHECK_WHOLE, .min = 1, .max = 100}
+// clang-format on
+
+/* Whether a stream's format is one of PICTURE_FORMATS. */
+bool picture_is_format(const json_t *format);
 /* Fails with no_picture if the model has none. */
 fault *picture_check(const model *m);
 /* Turns a picture's own width and height into those that checked options ask for. */
 void picture_scale(json_t *options, uint32_t size[2]);
+/* Brings a size down, if need be, to `most` pixels a side. */
+void picture_shrink(uint32_t size[2], uint32_t most);
 /* Reads a file that bitmap_recognises as an image's floats. The caller frees *values, also after a fault. */
 fault *picture_read(const char *file, size_t size, layout *l, void **values);

@@ -62,6 +62,8 @@ json_t *session_json(const session *s) {
     return shown;
 }
 
+bool session_runs(const session *s) { return json_string_is(json_object_get(s->state, "status"), "running"); }
+
 json_t *session_list_json(void) {
     json_t *list = json_array();
     for (size_t i = 0; i < session_count; i++)
@@ -129,6 +131,8 @@ static void mirror_change(session *s, json_t *change, json_t *stamped) {
     static const char *const run_keys[] = {"params", "dt", "camera", "pointer", "keys", "reset", "upload", "source"};
     settings_apply(s->settings, change);
     s->revision++;
+    s->look += !s->source.model->picture && (json_object_get(change, "camera") || json_object_get(change, "params") ||
+                                             json_object_get(change, "dt"));
     json_auto_t *event = json_pack("{sssI}", "event", "change", "step", (json_int_t)json_whole_at(stamped, "step"));
     for (size_t i = 0; i < COUNT_OF(run_keys); i++)
         if (json_object_get(change, run_keys[i]))
@@ -303,9 +307,11 @@ fault *session_download(session *s, const model_item *field, link_callback *done
 }
 
 fault *session_picture(session *s, const char *format, json_t *options, link_callback *done, void *context) {
+    json_t *camera = json_object_get(options, "camera");
+    if (camera) TRY(settings_complete_camera(camera, "camera", json_object_get(s->settings, "camera")));
     json_t *message = json_pack("{ssss}", "op", "picture", "format", format);
     json_object_update(message, options);
-    return ask(s, message, done, context);
+    return link_call(s->link, message, NULL, done, context);
 }
 
 fault *session_view_part(session *s, const char *part, link_callback *done, void *context) {

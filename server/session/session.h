@@ -18,6 +18,7 @@ struct session {
     bool lost;                             /* The worker has died. */
     uint64_t version;                      /* Rises when the state changes. */
     uint64_t revision;                     /* Rises when the status, the error or a setting changes. */
+    uint64_t look;                         /* Rises when a setting changes that particles are drawn with. */
     json_t *changes[SESSION_CHANGES_KEPT]; /* A ring of the latest "change" events. */
     uint64_t change_count;
 };
@@ -38,7 +39,8 @@ fault *session_replace_source(session *s, blob *file, link_callback *done, void 
 fault *session_step(session *s, json_t *request, link_callback *done, void *context);
 /* The reply also has an NPY file attached. */
 fault *session_download(session *s, const model_item *field, link_callback *done, void *context);
-/* The reply also has a file in the `format` "png" or "jpeg" attached. `options` may have "width" and "height". */
+/* The reply has a file in the `format` "png" or "jpeg" attached, and the result has its "header". `options` have passed
+ * PICTURE_RULES; for a JPEG they also have "quality". */
 fault *session_picture(session *s, const char *format, json_t *options, link_callback *done, void *context);
 /* The reply also has the view's "mesh" or "texture" attached. */
 fault *session_view_part(session *s, const char *part, link_callback *done, void *context);
@@ -46,6 +48,7 @@ fault *session_view_part(session *s, const char *part, link_callback *done, void
 fault *session_stats(session *s, link_callback *done, void *context);
 
 fault *session_find(const char *name, session **s);
+bool session_runs(const session *s);
 json_t *session_json(const session *s);
 json_t *session_list_json(void);
 /* It also finds a session that is still being created. */

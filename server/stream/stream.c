@@ -9,6 +9,9 @@
 #include <string.h>
 
 enum { MAX_VIEWERS = 512 };
+/* The kernel takes no more than this for a socket until it has left. Its own limit, megabytes, would be seconds of
+ * delay on a slow link. */
+enum { MAX_UNSENT = 32 << 10 };
 
 static struct lws_context *context;
 static struct lws_vhost *host;
@@ -77,6 +80,7 @@ fault *stream_start(void) {
     if (!host || !lws_adopt_descriptor_vhost(host, LWS_ADOPT_RAW_FILE_DESC, loop, "shoal", NULL))
         return fault_new(FAULT_internal, "libwebsockets failed to start");
     session_observe(on_session);
+    feed_observe(on_frame);
     return NULL;
 }
 
@@ -85,16 +89,18 @@ void stream_wait(void) { lws_service(context, 0); }
 fault *stream_adopt(int connection, const char *key, session *s, const stream_options *options) {
     if (viewer_count == MAX_VIEWERS)
         return fault_new(FAULT_too_many, "the daemon serves at most %d viewers", MAX_VIEWERS);
-    feed *f;
-    TRY(feed_join(s, options->form, on_frame, &f));
+    seat taken = {0};
+    TRY(seat_take(&taken, s, options->form));
     int fd = fcntl(connection, F_DUPFD_CLOEXEC, 0);
     if (fd < 0) {
-        feed_leave(&f);
+        seat_leave(&taken);
         return fault_new(FAULT_overloaded, "the daemon has run out of descriptors");
     }
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){MAX_UNSENT}, sizeof(int));
     viewer *v = arriving = viewers[viewer_count++] = memory_new(sizeof *v);
-    *v = (viewer){.session = s, .feed = f, .fps = options->fps, .window = options->window};
+    *v = (viewer){.session = s, .seat = taken, .options = *options, .opened = clock_now()};
+    json_incref(options->form);
     /* The request has been read and checked, so the handshake needs no more of it than this. */
     AUTO_FREE char *request =
         memory_format("GET / HTTP/1.1\r\nHost: shoal\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"

@@ -1,50 +1,78 @@
 #include "stream/viewer.h"
 
-#include "base/clock.h"
-
-#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
 /* libwebsockets copies whatever the socket refuses, so a fragment bounds what a stalled client costs. */
-enum { FRAGMENT = 256 << 10, WRITES_PER_TURN = 4, CLOSE_SECONDS = 10, CLOSE_RESTART = 1012 };
-/* A frame fetched for another viewer is good enough for this long. */
-#define SHARED_FRAME_SECONDS 0.02
+enum { FRAGMENT = 256 << 10, WRITES_PER_TURN = 4, CLOSE_SECONDS = 10 };
+enum { CLOSE_RESTART = 1012, CLOSE_NO_ROOM = 1013 };
 
 _Static_assert(FEED_HEADROOM >= LWS_PRE, "a frame needs room for the WebSocket header");
 
 void viewer_detach(viewer *v) {
-    feed_release(v->feed, &v->sending);
-    feed_leave(&v->feed);
+    feed_release(v->seat.feed, &v->sending);
+    seat_leave(&v->seat);
+    json_decref(v->options.form);
+    json_decref(v->ping);
+    v->options.form = v->ping = NULL;
     v->session = NULL;
 }
 
-void viewer_close(viewer *v, enum lws_close_status code, const char *reason) {
+void viewer_close(viewer *v, int code, const char *reason) {
     if (v->close_code) return;
+    size_t length = strnlen(reason, VIEWER_MAX_REASON);
+    while (length && (reason[length] & 0xc0) == 0x80) length--; /* It must stay UTF-8. */
+    memcpy(v->close_reason, reason, length);
+    v->close_code = (enum lws_close_status)code;
     viewer_detach(v);
-    v->close_code = code;
-    v->close_reason = reason;
     if (!v->socket) return;
     lws_set_timeout(v->socket, PENDING_TIMEOUT_USER_OK, CLOSE_SECONDS);
     lws_callback_on_writable(v->socket);
 }
 
-static bool owes_event(const viewer *v) { return !v->greeted || v->revision != v->session->revision; }
-
-static bool source_failed(const viewer *v) { return v->session->lost || feed_failure(v->feed); }
-
-/* The frame to send now, if any. */
-static frame *next_frame(viewer *v) {
-    if (v->version == v->session->version || (v->window && v->seq - v->acknowledged >= v->window)) return NULL;
-    double wait = v->due - clock_now();
-    if (wait <= 0) return feed_peek(v->feed, v->version, v->seq ? SHARED_FRAME_SECONDS : 0);
-    lws_set_timer_usecs(v->socket, (lws_usec_t)(wait * 1e6) + 1);
-    return NULL;
+static void close_for(viewer *v, const fault *f) {
+    switch (v->session->lost ? FAULT_worker_failed : fault_code_of(f)) {
+    case FAULT_no_picture: viewer_close(v, CLOSE_RESTART, "the session's new source has no picture"); break;
+    case FAULT_no_field: viewer_close(v, CLOSE_RESTART, "the session's new source has no positions"); break;
+    case FAULT_bad_value: viewer_close(v, CLOSE_RESTART, "the session's new source has strands; use u16"); break;
+    case FAULT_does_not_fit:
+    case FAULT_too_many:
+    case FAULT_overloaded: viewer_close(v, CLOSE_NO_ROOM, fault_message(f)); break;
+    default:
+        viewer_close(v, LWS_CLOSE_STATUS_UNEXPECTED_CONDITION, f ? fault_message(f) : "the session's worker failed");
+    }
 }
 
+static bool owes_event(const viewer *v) { return !v->greeted || v->ping || v->revision != v->session->revision; }
+
+/* Makes the next frame `sending`, if it is time for one. It may close the viewer instead. */
+static void take_frame(viewer *v) {
+    seat *s = &v->seat;
+    if (v->session->lost || s->feed->failure) {
+        close_for(v, s->feed->failure);
+        return;
+    }
+    if (v->options.window && v->seq - v->acknowledged >= v->options.window) return;
+    json_auto_t *refusal = v->reformed ? seat_reform(s, v->options.form) : NULL;
+    if (refusal) {
+        close_for(v, refusal);
+        return;
+    }
+    if (v->wants_key) seat_need_key(s);
+    v->reformed = v->wants_key = false;
+    /* Within a chain, the feed keeps the pace. */
+    double wait = s->feed->chained && s->shown ? 0 : pace_wait(&v->pace, v->options.fps);
+    frame *fr = wait > 0 ? NULL : seat_next(s, v->options.fps, &wait);
+    if (fr) v->sending = feed_retain(fr);
+    else if (isfinite(wait)) lws_set_timer_usecs(v->socket, (lws_usec_t)(wait * 1e6) + 1);
+}
+
+/* Only a client with room in its socket asks for frames, so a stalled one costs none. */
 void viewer_wake(viewer *v) {
-    if (v->socket && (v->close_code || v->sending || owes_event(v) || source_failed(v) || next_frame(v)))
-        lws_callback_on_writable(v->socket);
+    if (!v->socket) return;
+    if (v->idle && !v->close_code && !owes_event(v)) take_frame(v);
+    v->idle = v->idle && !v->close_code && !v->sending && !owes_event(v);
+    if (!v->idle) lws_callback_on_writable(v->socket);
 }
 
 /* A frame's header is padded, follows its length, and leaves the message open for a payload. */
@@ -59,8 +87,15 @@ static bool write_json(viewer *v, json_t *value, bool frame_header) {
                      frame_header ? LWS_WRITE_BINARY | (v->sending ? LWS_WRITE_NO_FIN : 0) : LWS_WRITE_TEXT) >= 0;
 }
 
+static json_t *since(double time) { return json_milliseconds(clock_now() - time); }
+
 static bool write_event(viewer *v) {
     const session *s = v->session;
+    if (v->greeted && v->ping) {
+        json_auto_t *pong = json_pack("{sssoso}", "event", "pong", "ping", v->ping, "sent_ms", since(v->opened));
+        v->ping = NULL;
+        return write_json(v, pong, false);
+    }
     if (v->greeted && v->change_count < s->change_count) {
         if (s->change_count - v->change_count > SESSION_CHANGES_KEPT)
             v->change_count = s->change_count - SESSION_CHANGES_KEPT;
@@ -73,14 +108,14 @@ static bool write_event(viewer *v) {
     return write_json(v, event, false);
 }
 
-static bool start_frame(viewer *v, frame *fr) {
-    v->sending = fr->size ? feed_retain(fr) : NULL;
+static bool write_header(viewer *v) {
+    pace_count(&v->pace, v->options.fps);
+    json_auto_t *header = json_pack("{sIsoso}", "seq", (json_int_t)++v->seq, "sent_ms", since(v->opened), "age_ms",
+                                    since(v->sending->asked));
+    json_object_update_missing(header, v->sending->header);
+    if (!v->sending->size) feed_release(v->seat.feed, &v->sending);
+    v->begun = v->sending != NULL;
     v->sent = 0;
-    v->version = fr->version;
-    /* Most of a period of slack keeps a stream in step with a session that runs at the same rate. */
-    v->due = (v->seq ? fmax(v->due, clock_now() - 0.75 / v->fps) : clock_now()) + 1 / v->fps;
-    json_auto_t *header = json_pack("{sI}", "seq", (json_int_t)++v->seq);
-    json_object_update_missing(header, fr->header);
     return write_json(v, header, true);
 }
 
@@ -93,34 +128,39 @@ static bool write_fragment(viewer *v) {
     memcpy(saved, at - LWS_PRE, LWS_PRE);
     int written = lws_write(v->socket, at, size, LWS_WRITE_CONTINUATION | (last ? 0 : LWS_WRITE_NO_FIN));
     memcpy(at - LWS_PRE, saved, LWS_PRE);
-    if (last) feed_release(v->feed, &v->sending);
+    v->begun = !last;
+    if (last) feed_release(v->seat.feed, &v->sending);
     return written >= 0;
-}
-
-static void close_for_failure(viewer *v) {
-    fault_code code = fault_code_of(feed_failure(v->feed));
-    if (code == FAULT_no_picture)
-        viewer_close(v, (enum lws_close_status)CLOSE_RESTART, "the session's new source has no picture");
-    else if (code == FAULT_no_field)
-        viewer_close(v, (enum lws_close_status)CLOSE_RESTART, "the session's new source has no positions");
-    else if (code == FAULT_bad_value)
-        viewer_close(v, (enum lws_close_status)CLOSE_RESTART, "the session's new source has strands; use u16");
-    else viewer_close(v, LWS_CLOSE_STATUS_UNEXPECTED_CONDITION, "the session's worker failed");
 }
 
 bool viewer_write(viewer *v) {
     for (int i = 0; i < WRITES_PER_TURN && (i == 0 || !lws_send_pipe_choked(v->socket)); i++) {
-        if (!v->close_code && !v->sending && !owes_event(v) && source_failed(v)) close_for_failure(v);
+        if (!v->close_code && !v->sending && !owes_event(v)) take_frame(v);
         if (v->close_code) {
             lws_close_reason(v->socket, v->close_code, (unsigned char *)v->close_reason, strlen(v->close_reason));
             return false;
         }
-        frame *fr = v->sending || owes_event(v) ? NULL : next_frame(v);
-        if (!fr && !v->sending && !owes_event(v)) return true;
-        if (!(fr ? start_frame(v, fr) : v->sending ? write_fragment(v) : write_event(v))) return false;
+        v->idle = !v->sending && !owes_event(v);
+        if (v->idle) return true;
+        if (!(v->begun ? write_fragment : v->sending ? write_header : write_event)(v)) return false;
     }
-    viewer_wake(v);
+    lws_callback_on_writable(v->socket);
     return true;
+}
+
+static fault *follow(viewer *v) {
+    json_auto_t *message = NULL;
+    if (lws_frame_is_binary(v->socket)) return fault_new(FAULT_bad_request, "a message must be text, not binary");
+    TRY(json_parse(v->message, v->message_size, &message));
+    TRY(options_update(v->session, message, &v->options));
+    if (json_whole_at(message, "ack") > v->seq) return check_fault("ack", "must be the seq of a frame that was sent");
+    v->acknowledged = MAX(v->acknowledged, json_whole_at(message, "ack"));
+    v->reformed = true;
+    v->wants_key |= json_is_true(json_object_get(message, "key"));
+    if (!json_object_get(message, "ping")) return NULL;
+    json_decref(v->ping);
+    v->ping = json_incref(json_object_get(message, "ping"));
+    return NULL;
 }
 
 void viewer_receive(viewer *v, const char *data, size_t size) {
@@ -133,15 +173,8 @@ void viewer_receive(viewer *v, const char *data, size_t size) {
     v->message_size += size;
     if (!lws_is_final_fragment(v->socket)) return;
 
-    const check_rule rules[] = {{"ack", CHECK_WHOLE, .required = true, .max = (double)v->seq}, {0}};
-    json_auto_t *message = json_loadb(v->message, v->message_size, 0, NULL);
-    json_auto_t *refusal = message ? check_object(message, "", rules) : NULL;
+    json_auto_t *refusal = follow(v);
     v->message_size = 0;
-    if (!message || refusal || lws_frame_is_binary(v->socket)) {
-        viewer_close(v, LWS_CLOSE_STATUS_POLICY_VIOLATION,
-                     "expected {\"ack\": SEQ} with the seq of a frame that was sent");
-        return;
-    }
-    v->acknowledged = MAX(v->acknowledged, json_whole_at(message, "ack"));
-    viewer_wake(v);
+    if (refusal) viewer_close(v, LWS_CLOSE_STATUS_POLICY_VIOLATION, fault_message(refusal));
+    else viewer_wake(v);
 }

@@ -1,31 +1,35 @@
 /* One WebSocket client: what it is owed, and writing that to it. */
 #pragma once
 
-#include "stream/feed.h"
 #include "stream/options.h"
+#include "stream/seat.h"
 
 #include <libwebsockets.h>
 
-enum { VIEWER_MAX_MESSAGE = 1024 };
+enum { VIEWER_MAX_MESSAGE = 1024, VIEWER_MAX_REASON = 123 };
 
 typedef struct {
     struct lws *socket; /* NULL until the handshake is done. */
     session *session;   /* NULL once it is closing. */
-    feed *feed;
-    double fps;
-    uint64_t window;
+    seat seat;
+    stream_options options;
+    double opened;
 
     uint64_t seq, acknowledged;
-    uint64_t version, revision, change_count; /* Of the session, as far as they have been sent. */
+    uint64_t revision, change_count; /* Of the session, as far as they have been sent. */
     bool greeted;
-    double due; /* The earliest time for the next frame. */
+    bool reformed, wants_key; /* By messages that the seat has yet to follow. */
+    json_t *ping;             /* Yet to be answered. */
+    bool idle;                /* The socket had room when there was nothing to write. */
+    pace pace;
     frame *sending;
+    bool begun; /* Its header is out. */
     size_t sent;
 
     char message[VIEWER_MAX_MESSAGE];
     size_t message_size;
     enum lws_close_status close_code;
-    const char *close_reason;
+    char close_reason[VIEWER_MAX_REASON + 1];
 } viewer;
 
 /* Asks for a writable callback or a timer, if anything is owed. */
@@ -34,7 +38,7 @@ void viewer_wake(viewer *v);
 bool viewer_write(viewer *v);
 /* Takes part of a message from the client. */
 void viewer_receive(viewer *v, const char *data, size_t size);
-/* Lets go of the session, and closes the connection. `reason` must be a constant. */
-void viewer_close(viewer *v, enum lws_close_status code, const char *reason);
+/* Lets go of the session, and closes the connection. A long reason is cut short. */
+void viewer_close(viewer *v, int code, const char *reason);
 /* Lets go of the session. */
 void viewer_detach(viewer *v);

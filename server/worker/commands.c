@@ -1,6 +1,6 @@
 #include "worker/commands.h"
 
-#include "formats/bitmap.h"
+#include "video/still.h"
 #include "worker/change.h"
 #include "worker/output.h"
 
@@ -67,7 +67,7 @@ static fault *step(runner *r, command *c) {
     bool absolute = json_object_get(c->request, "until");
     TRY(runner_start_step_call(r, absolute ? json_whole_at(c->request, "until")
                                            : engine_step(r->program.engine) + json_whole_at(c->request, "steps")));
-    c->deferred = true;
+    c->answer = ANSWER_AFTER_STEPS;
     return NULL;
 }
 
@@ -76,17 +76,29 @@ static fault *download(runner *r, command *c) {
     return output_field(r, json_string_at(c->request, "field"), c->reply);
 }
 
-static fault *picture(runner *r, command *c) {
-    TRY(blob_create(&c->reply));
-    c->result = json_object();
-    return output_picture(r, c->request, c->reply, c->result);
+/* Starts the result with what the header of any frame or picture has. */
+static json_t *stamp(const runner *r, command *c) {
+    const engine *e = r->program.engine;
+    json_t *header = json_pack("{sIsosO}", "step", (json_int_t)engine_step(e), "time", json_from_double(engine_time(e)),
+                               "format", json_object_get(c->request, "format"));
+    c->result = json_pack("{sosI}", "header", header, "version", (json_int_t)r->version);
+    return header;
 }
 
+static fault *start_picture(runner *r, command *c, blob **into) {
+    stamp(r, c);
+    TRY(pictures_start(c->pictures, r, c->request, c->result, into));
+    c->answer = ANSWER_AFTER_ENCODING;
+    return NULL;
+}
+
+static fault *picture(runner *r, command *c) { return start_picture(r, c, NULL); }
+
 static fault *frame(runner *r, command *c) {
-    json_t *header = json_object();
-    c->result = json_pack("{so}", "header", header);
+    if (!c->attached) return fault_new(FAULT_overloaded, "the worker has run out of descriptors");
     size_t start = c->attached->size = json_whole_at(c->request, "offset");
-    TRY(output_frame(r, c->request, c->attached, header));
+    if (picture_is_format(json_object_get(c->request, "format"))) return start_picture(r, c, &c->attached);
+    TRY(output_points(r, c->request, c->attached, stamp(r, c)));
     json_object_set_new(c->result, "size", json_integer((json_int_t)(c->attached->size - start)));
     return NULL;
 }
@@ -103,7 +115,12 @@ static fault *texture_of_view(runner *r, command *c) {
     uint32_t size[2];
     TRY(render_read_texture(p->renderer, size, &pixels));
     TRY(blob_create(&c->reply));
-    return bitmap_write(c->reply, "png", size[0], size[1], pixels);
+    return still_png(&(raster){RASTER_RGBX, size[0], size[1], (uint8_t *)pixels}, c->reply);
+}
+
+static fault *forget(runner *r, command *c) {
+    pictures_forget(c->pictures, c->request);
+    return NULL;
 }
 
 static fault *stats(runner *r, command *c) {
@@ -111,6 +128,7 @@ static fault *stats(runner *r, command *c) {
     TRY(engine_stats(r->program.engine, &body));
     json_object_set_new(body, "draw_ms", render_timings(r->program.renderer));
     json_object_set_new(body, "pack_ms", pack_timings(r->program.packer));
+    json_object_set_new(body, "pictures", pictures_stats(c->pictures));
     AUTO_FREE char *text = json_text(body, true);
     return blob_from(text, strlen(text), &c->reply);
 }
@@ -123,6 +141,7 @@ fault *commands_run(runner *r, command *c) {
         {"devices", list_devices}, {"check", check_model}, {"file", offer_file},   {"create", create},
         {"change", change},        {"step", step},         {"field", download},    {"picture", picture},
         {"frame", frame},          {"stats", stats},       {"mesh", mesh_of_view}, {"texture", texture_of_view},
+        {"forget", forget},
     };
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (json_string_is(json_object_get(c->request, "op"), commands[i].op)) return commands[i].run(r, c);

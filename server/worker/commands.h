@@ -1,14 +1,15 @@
 /* What a worker does for each request. docs/architecture.md lists them. */
 #pragma once
 
-#include "worker/runner.h"
+#include "worker/pictures.h"
 
 typedef struct {
+    pictures *pictures; /* The worker's. */
     json_t *request;
     blob *attached; /* The command may take it. */
     json_t *result;
     blob *reply;
-    bool deferred; /* A step call has started, and is answered when it ends. */
+    enum { ANSWER_NOW, ANSWER_AFTER_STEPS, ANSWER_AFTER_ENCODING } answer;
 } command;
 
 fault *commands_run(runner *r, command *c);

@@ -5,7 +5,5 @@
 
 /* Each appends to `out`. */
 fault *output_field(runner *r, const char *name, blob *out);
-/* `form` has a "format" of "png" or "jpeg", and may have "width" and "height". The header gets the true ones. */
-fault *output_picture(runner *r, json_t *form, blob *out, json_t *header);
-/* A frame's payload, in the form that options_parse gives. The header gets all but "seq". */
-fault *output_frame(runner *r, json_t *form, blob *out, json_t *header);
+/* The payload of a frame of points, in the form that options_parse gives. The header gets what decoding needs. */
+fault *output_points(runner *r, json_t *form, blob *out, json_t *header);

@@ -111,6 +111,10 @@ double runner_advance(runner *r) {
     return 0;
 }
 
+void runner_step_meanwhile(runner *r) {
+    if (!r->limits.software) runner_advance(r);
+}
+
 json_t *runner_status(const runner *r) {
     return json_pack("{sssIsosIsO?sosIsI}", "status",
                      r->failed   ? "failed"

@@ -26,6 +26,8 @@ typedef struct {
 
 /* Queues a piece of steps if one is due. Gives the seconds until there may be more to do. */
 double runner_advance(runner *r);
+/* Gives a GPU its next steps to work on while what was read is encoded. */
+void runner_step_meanwhile(runner *r);
 /* Retires finished steps, or with `wait` all that are queued. */
 void runner_collect(runner *r, bool wait);
 /* The engine must be idle for these. */

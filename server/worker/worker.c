@@ -2,6 +2,7 @@
 
 #include "base/channel.h"
 #include "base/clock.h"
+#include "video/pool.h"
 #include "worker/commands.h"
 
 #include <math.h>
@@ -12,11 +13,12 @@
 
 /* Progress is reported at most this often. */
 #define REPORT_SECONDS 0.002
-/* Requests served between two pieces, so that a flood of them can't starve the steps. */
-enum { REQUESTS_PER_TURN = 16 };
+/* Requests are served for this long between two pieces, so that a flood of them can't starve the steps. */
+#define TURN_SECONDS 0.004
 
 typedef struct {
     runner runner;
+    pictures pictures;
     json_int_t step_call; /* The request that a step call's end answers. */
     struct {
         uint64_t version;
@@ -41,6 +43,11 @@ static void answer_step_call(worker *w) {
     report(w, json_pack("{sIso*}", "id", w->step_call, "error", w->runner.step_outcome), NULL);
 }
 
+static void answer_pictures(worker *w) {
+    for (pictures_answer answer; pictures_collect(&w->pictures, &answer); blob_free(&answer.file))
+        report(w, answer.message, answer.file);
+}
+
 /* Gives the seconds until a report that was held back is due. */
 static double report_progress(worker *w) {
     if (w->reported.version == w->runner.version && w->reported.paused == w->runner.paused) return INFINITY;
@@ -52,7 +59,8 @@ static double report_progress(worker *w) {
 
 /* Serves one request, if there is one. */
 static bool serve(worker *w) {
-    command c = {0};
+    if (!pictures_have_room(&w->pictures)) return false;
+    command c = {.pictures = &w->pictures};
     channel_result received = channel_receive(CHANNEL_WORKER_FD, &c.request, &c.attached);
     if (received == CHANNEL_WAIT) return false;
     if (received == CHANNEL_CLOSED) _exit(0);
@@ -61,8 +69,9 @@ static bool serve(worker *w) {
     json_int_t id = json_integer_value(json_object_get(c.request, "id"));
     fault *f = commands_run(&w->runner, &c);
     answer_step_call(w);
-    if (c.deferred) w->step_call = id;
-    else report(w, json_pack("{sIso*so*}", "id", id, "error", f, "result", c.result), c.reply);
+    if (c.answer == ANSWER_AFTER_STEPS) w->step_call = id;
+    if (c.answer == ANSWER_NOW) report(w, json_pack("{sIso*sO*}", "id", id, "error", f, "result", c.result), c.reply);
+    json_decref(c.result);
     json_decref(c.request);
     blob_free(&c.attached);
     blob_free(&c.reply);
@@ -80,7 +89,11 @@ int worker_main(void) {
         double wait = report_progress(&w);
         wait = fmin(wait, runner_advance(&w.runner));
         struct timespec timeout = clock_span(fmin(wait, 3600));
-        if (ppoll(&(struct pollfd){.fd = CHANNEL_WORKER_FD, .events = POLLIN}, 1, &timeout, NULL) <= 0) continue;
-        for (int i = 0; i < REQUESTS_PER_TURN && serve(&w); i++) {}
+        struct pollfd watched[] = {{.fd = pictures_have_room(&w.pictures) ? CHANNEL_WORKER_FD : -1, .events = POLLIN},
+                                   {.fd = pool_fd(), .events = POLLIN}};
+        if (ppoll(watched, COUNT_OF(watched), &timeout, NULL) <= 0) continue;
+        double end = clock_now() + TURN_SECONDS;
+        do answer_pictures(&w);
+        while (clock_now() < end && serve(&w));
     }
 }

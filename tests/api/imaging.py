@@ -22,6 +22,15 @@ def frame(session):
     return session.frame()[::-1] / 255
 
 
+def subsampled(pixels):
+    """What is left of a picture when BT.601's chroma is averaged over 2 x 2 pixels."""
+    height, width = pixels.shape[:2]
+    luma = pixels @ [[0.299], [0.587], [0.114]]
+    chroma = np.pad(pixels - luma, [(0, height % 2), (0, width % 2), (0, 0)], "edge")
+    means = (chroma[::2, ::2] + chroma[::2, 1::2] + chroma[1::2, ::2] + chroma[1::2, 1::2]) / 4
+    return (luma + means.repeat(2, 0).repeat(2, 1)[:height, :width]).clip(0, 255)
+
+
 def sample(image, at, repeat):
     """Linear filtering of an image with channels, at texture coordinates (x, y) or (x, y, z)."""
     size = np.array(image.shape[-2::-1])

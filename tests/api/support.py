@@ -9,10 +9,13 @@ import pytest
 
 from daemon_process import BINARY, TIMEOUT, wait_for
 from rest_client import ApiError
+from stream_client import Frame
 
 MODELS = Path(__file__).parent / "models"
 # More steps than any device finishes during a test.
 ENDLESS = 10**12
+# Long enough for a frame that shouldn't come to show up. On a slow machine it only makes a test less sharp.
+QUIET = 0.3
 IDLE_CODE = "void init(inout Particle p) {}\nvoid update(inout Particle p) {}\n"
 RAMP = '/*{"size": [48, 20]}*/\nvec4 pixel(vec2 at) { return vec4(at / sim.size, fract(sim.time), 1.0); }\n'
 
@@ -55,6 +58,14 @@ def unchanged(session):
 
 def await_step(session, step):
     wait_for(lambda: session.get()["step"] >= step)
+
+
+def frames_until_quiet(stream, quiet=QUIET):
+    """Their headers."""
+    messages = []
+    while stream.has_data(quiet):
+        messages.append(stream.receive())
+    return [message.header for message in messages if isinstance(message, Frame)]
 
 
 def is_worker(pid):

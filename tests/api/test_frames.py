@@ -94,7 +94,7 @@ def test_the_jpeg_stream_follows_the_run(session):
     with Stream(session, format="jpeg") as whole, Stream(session, format="jpeg", height=45) as small:
         for steps in 0, 3:
             shown = session.step(steps)
-            assert bytes(whole.frame(shown["step"]).payload) == session.request("GET", "/frame.jpg").body
+            np.testing.assert_allclose(whole.frame(shown["step"]).pixels(), ramp(161, 90, shown["time"]), atol=6)
             frame = small.frame(shown["step"])
             assert pick(frame.header, "format", "width", "height", "time") == ("jpeg", 81, 45, shown["time"])
             np.testing.assert_allclose(frame.pixels(), ramp(81, 45, shown["time"]), atol=6)
@@ -111,12 +111,14 @@ def test_a_paused_picture_follows_each_change(create):
         (lambda: session.patch(camera={"eye": [0.2, 0, 5]}), [[255, 102, 153], [204, 51, 0]]),
         (lambda: session.patch(keys=[65]), [[255, 102, 153], [204, 51, 255]]),
     ]
-    with Stream(session, format="jpeg") as stream:
+    with Stream(session, format="jpeg", quality=100) as stream:
         stream.frame()
         for change, expected in changes:
             change()
             assert session.frame()[[0, -1], 0].tolist() == expected
-            assert bytes(stream.frame().payload) == session.request("GET", "/frame.jpg").body
+            image = opened(bytes(stream.frame().payload))
+            image.draft("L", image.size)
+            np.testing.assert_allclose(image, session.frame() @ [0.299, 0.587, 0.114], atol=2)
     assert session.get()["step"] == 0
 
 

@@ -11,10 +11,7 @@ import pytest
 from contract import CheckedClient
 from daemon_process import TIMEOUT, Daemon
 from stream_client import BINARY, Frame, Stream
-from support import await_step, pick, refused
-
-# Long enough for a frame that shouldn't come to show up. On a slow machine it only makes a test less sharp.
-QUIET = 0.3
+from support import QUIET, await_step, frames_until_quiet, pick, refused
 
 
 @pytest.fixture
@@ -25,13 +22,6 @@ def session(create):
 @pytest.fixture(scope="module")
 def idle(create_shared):
     return create_shared("tally.glsl")
-
-
-def frames_until_quiet(stream):
-    messages = []
-    while stream.has_data(QUIET):
-        messages.append(stream.receive())
-    return [message.header for message in messages if isinstance(message, Frame)]
 
 
 def test_a_paused_session_sends_its_state_once(idle):

@@ -1,0 +1,24 @@
+/* The threads that encode for a process. They start when needed, and last as long as it does. Only its main thread may
+ * submit and collect. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/queue.h>
+
+typedef struct pool_job pool_job;
+
+/* From pool_submit to pool_collect, the job and all that `run` touches belong to the pool. */
+struct pool_job {
+    void (*run)(pool_job *job);
+    const void *series; /* Unless it is NULL, jobs with the same one run in turn, and are collected in order. */
+    bool started;
+    TAILQ_ENTRY(pool_job) entry;
+};
+
+/* Those that this process may use. */
+unsigned pool_cores(void);
+/* A descriptor that is readable while there is a job to collect. */
+int pool_fd(void);
+void pool_submit(pool_job *job);
+/* A job that has ended, or NULL. */
+pool_job *pool_collect(void);
