@@ -82,13 +82,13 @@ class StreamClosed(Exception):
 
 
 class Stream:
-    """Frames share one buffer, so a frame's payload lasts only until the next read."""
+    """Frames share one buffer, so a frame's payload lasts only until the next read. Each `vp8` frame is decoded."""
 
-    def __init__(self, session: Session, connection: HTTPConnection | None = None, **options: Any) -> None:
+    def __init__(self, session: Session, connection: HTTPConnection | None = None, decode: bool = True, **options: Any) -> None:
         self._client = session.client
         self._connection = connection or self._client.connect()
         self._buffer = memoryview(bytearray())
-        self._decoder: Vp8Decoder | None = None
+        self._decoder = Vp8Decoder() if decode and options.get("format") == "vp8" else None
         self.events: list[dict[str, Any]] = []
         path = f"{session.path}/stream?{to_query(options)}"
         try:
@@ -133,8 +133,7 @@ class Stream:
         if kind == BINARY:
             frame = Frame.parse(message)
             self._client.inspect_message("FrameHeader", frame.header)
-            if frame.header["format"] == "vp8":
-                self._decoder = self._decoder or Vp8Decoder()
+            if self._decoder:
                 frame.planes = self._decoder.decode(bytes(frame.payload))
             return frame
         self.events.append(json.loads(bytes(message)))

@@ -145,9 +145,8 @@ static fault *accept_frame(request *r, json_t *result) {
                   .stamp = stamp,
                   .key = !f->chained || json_is_true(json_object_get(header, "key")),
                   .coarse = json_is_true(json_object_get(result, "coarse")),
-                  .asked = r->sent,
                   .born = clock_now()};
-    json_object_set_new(header, "cost_ms", json_milliseconds(fr->born - fr->asked));
+    json_object_set_new(header, "cost_ms", json_milliseconds(fr->born - r->sent));
     r->memory = NULL;
     keep(f, fr);
     return NULL;

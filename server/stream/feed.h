@@ -26,7 +26,7 @@ typedef struct {
     uint64_t index; /* Counts the feed's frames, from 1. */
     frame_stamp stamp;
     bool key, coarse;
-    double asked, born;
+    double born;
 } frame;
 
 /* Called when a frame has arrived, or could not be made. */

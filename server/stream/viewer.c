@@ -87,12 +87,12 @@ static bool write_json(viewer *v, json_t *value, bool frame_header) {
                      frame_header ? LWS_WRITE_BINARY | (v->sending ? LWS_WRITE_NO_FIN : 0) : LWS_WRITE_TEXT) >= 0;
 }
 
-static json_t *since(double time) { return json_milliseconds(clock_now() - time); }
+static json_t *sent_ms(const viewer *v) { return json_milliseconds(clock_now() - v->opened); }
 
 static bool write_event(viewer *v) {
     const session *s = v->session;
     if (v->greeted && v->ping) {
-        json_auto_t *pong = json_pack("{sssoso}", "event", "pong", "ping", v->ping, "sent_ms", since(v->opened));
+        json_auto_t *pong = json_pack("{sssoso}", "event", "pong", "ping", v->ping, "sent_ms", sent_ms(v));
         v->ping = NULL;
         return write_json(v, pong, false);
     }
@@ -104,14 +104,13 @@ static bool write_event(viewer *v) {
     v->greeted = true;
     v->revision = s->revision;
     v->change_count = s->change_count;
-    json_auto_t *event = json_pack("{ssso}", "event", "session", "session", session_json(s));
+    json_auto_t *event = json_pack("{sssoso}", "event", "session", "session", session_json(s), "sent_ms", sent_ms(v));
     return write_json(v, event, false);
 }
 
 static bool write_header(viewer *v) {
     pace_count(&v->pace, v->options.fps);
-    json_auto_t *header = json_pack("{sIsoso}", "seq", (json_int_t)++v->seq, "sent_ms", since(v->opened), "age_ms",
-                                    since(v->sending->asked));
+    json_auto_t *header = json_pack("{sIso}", "seq", (json_int_t)++v->seq, "sent_ms", sent_ms(v));
     json_object_update_missing(header, v->sending->header);
     if (!v->sending->size) feed_release(v->seat.feed, &v->sending);
     v->begun = v->sending != NULL;

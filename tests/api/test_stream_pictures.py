@@ -211,7 +211,7 @@ def test_a_flood_of_moves_costs_a_render_a_period_and_one_encoder(balls, format)
 def test_pace_and_window_change_and_pings_are_answered(create):
     with Stream(create("tally.glsl", paused=False), fps=0.01) as stream:
         first = stream.frame().header
-        assert first["age_ms"] >= first["cost_ms"] > 0
+        assert first["sent_ms"] >= first["cost_ms"] > 0
         stream.tell(fps=None, window=3, ping=1.5)
         pong = stream.event("pong")
         assert pong["ping"] == 1.5 and pong["sent_ms"] >= first["sent_ms"]

@@ -26,7 +26,7 @@ def idle(create_shared):
 
 def test_a_paused_session_sends_its_state_once(idle):
     with Stream(idle) as stream:
-        assert stream.receive() == {"event": "session", "session": idle.get()}
+        assert pick(stream.receive(), "event", "session") == ("session", idle.get())
         assert pick(stream.receive().header, "seq", "step", "format") == (1, 0, "f32")
         assert not stream.has_data(QUIET)
 

@@ -16,6 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import packing
 from daemon_process import BINARY, Daemon
 from drawing import draw_time, swap_time
+from encoding import audience, frame_rate
 from rest_client import ApiError, Client
 from workloads import Bench, Result, cube, sheet, two_clouds
 
@@ -50,6 +51,19 @@ def packing_rows(bench: Bench) -> list[Row]:
         Row("pack 2^24 in a cube", "ms", lambda: uploaded(cube(large)), target="<=8"),
         Row("pack 2^24 attractors", "ms", lambda: after("attractors", 2000, count=large), target="<=8"),
         Row("pack 2^16 of 2^24 fountain", "ms", lambda: after("fountain", 500, few, count=large)),
+    ]
+
+
+def encoding_rows(bench: Bench) -> list[Row]:
+    unit = "frames/s"
+    return [
+        Row("video 2^24, jpeg 1080p", unit, lambda: frame_rate(bench, "jpeg", 1080), target="60"),
+        Row("video 2^24, vp8 720p", unit, lambda: frame_rate(bench, "vp8", 720), target="60"),
+        Row("video 2^24, vp8 720p orbiting", unit, lambda: frame_rate(bench, "vp8", 720, orbit=True), target="60"),
+        Row("video 2^24, vp8 1080p", unit, lambda: frame_rate(bench, "vp8", 1080)),
+        Row("video for 100 who share vp8", unit, lambda: audience(bench, "vp8", 100, False), target="30"),
+        Row("video for 8 cameras, vp8", unit, lambda: audience(bench, "vp8", 8, True), target="30"),
+        Row("video for 100 cameras, vp8", unit, lambda: audience(bench, "vp8", 100, True)),
     ]
 
 
@@ -97,6 +111,7 @@ def rows(bench: Bench) -> list[Row]:
         Row("stream 2^20 as packed", "frames/s", lambda: bench.streaming(million, format="packed"), target="60"),
         Row("stream 2^20 as f32", "frames/s", lambda: bench.streaming(million, format="f32")),
         Row("stream 2^20 as the viewer does", "frames/s", lambda: bench.streaming(million, **as_viewer), target="60"),
+        *encoding_rows(bench),
         Row("PATCH to frame (p99)", "ms", lambda: bench.patch_latency(small), target="<35"),
         Row("step rate with 100 viewers", "%", lambda: bench.crowd(small), target=">=90"),
         Row("create to first frame", "ms", lambda: bench.first_frame(tiny), target="<300"),
