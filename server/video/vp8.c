@@ -1,7 +1,5 @@
 #include "video/vp8.h"
 
-#include "video/pool.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -10,7 +8,7 @@
 enum { TICKS_PER_SECOND = 1000000 };
 /* On libvpx's scale of 0 to 63. */
 enum { FINEST = 2, SHARP = 6, COARSEST = 63 };
-enum { SPEED = 12, MAX_THREADS = 4, PIXELS_PER_THREAD = 200000 };
+enum { SPEED = 6, LONE_THREAD_SPEED = 12, MAX_THREADS = 4, PIXELS_PER_THREAD = 200000 };
 /* A frame after a longer gap gets no more bits for it, because it would hold up those behind it. */
 #define MAX_FRAME_SECONDS 0.25
 
@@ -36,8 +34,7 @@ static fault *start(vp8 *v, const raster *r, const vp8_frame *frame) {
     c->g_w = r->width;
     c->g_h = r->height;
     c->g_timebase = (vpx_rational_t){1, TICKS_PER_SECOND};
-    /* Its threads spin while they wait for each other, so they need cores to spare. */
-    c->g_threads = MAX(MIN(MIN(pool_cores() / 2, r->width * r->height / PIXELS_PER_THREAD), MAX_THREADS), 1);
+    c->g_threads = MAX(MIN(MIN(frame->cores, r->width * r->height / PIXELS_PER_THREAD), MAX_THREADS), 1);
     c->g_lag_in_frames = 0;
     c->kf_mode = VPX_KF_DISABLED;
     c->rc_end_usage = VPX_CBR;
@@ -49,7 +46,7 @@ static fault *start(vp8 *v, const raster *r, const vp8_frame *frame) {
     c->rc_buf_initial_sz = c->rc_buf_optimal_sz = 300;
     TRY(failure(vpx_codec_enc_init(&v->codec, vpx_codec_vp8_cx(), c, 0)));
     /* A negative speed is fixed, where a positive one would follow the clock. */
-    vpx_codec_control(&v->codec, VP8E_SET_CPUUSED, -SPEED);
+    vpx_codec_control(&v->codec, VP8E_SET_CPUUSED, c->g_threads > 1 ? -SPEED : -LONE_THREAD_SPEED);
     vpx_codec_control(&v->codec, VP8E_SET_TOKEN_PARTITIONS, VP8_FOUR_TOKENPARTITION);
     return NULL;
 }

@@ -8,9 +8,10 @@ typedef struct vp8 vp8;
 
 typedef struct {
     double bitrate, fps;
-    double time; /* When the picture was made, in seconds. */
-    bool key;    /* Asks for a key frame. Afterwards it tells whether this is one. */
-    bool sharp;  /* Asks for high quality, whatever the bitrate. Afterwards it tells whether the frame has that. */
+    unsigned cores; /* That a stream which starts with it may use. */
+    double time;    /* When the picture was made, in seconds. */
+    bool key;       /* Asks for a key frame. Afterwards it tells whether this is one. */
+    bool sharp;     /* Asks for high quality, whatever the bitrate. Afterwards it tells whether the frame has that. */
 } vp8_frame;
 
 /* Appends a frame to `out`. If *v is NULL or has another size, it starts a stream there. */

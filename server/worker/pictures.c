@@ -4,11 +4,14 @@
 #include "video/pool.h"
 #include "video/still.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 enum { PARTICLES_WIDTH = 1280, PARTICLES_HEIGHT = 720 };
 enum { MAX_QUEUED_BYTES = 256 << 20, MAX_VP8_PIXELS = 1 << 27 };
+/* Of a picture of particles. A larger one would hold up the session for many seconds. */
+enum { MAX_SOFTWARE_PIXELS = 1 << 23 };
 
 typedef struct {
     pool_job base;
@@ -34,7 +37,10 @@ static void encode(pool_job *base) {
     j->seconds = clock_now() - start;
 }
 
-static void destroy_encoder(pool_job *base) { vp8_destroy(((job *)base)->encoder); }
+static void destroy_encoder(pool_job *base) {
+    vp8_destroy(((job *)base)->encoder);
+    malloc_trim(0); /* Each thread's heap would keep tens of megabytes. */
+}
 
 static size_t feed_of(json_t *request) { return json_whole_at(request, "feed") % PICTURE_MAX_FEEDS; }
 
@@ -72,11 +78,29 @@ static fault *draw(pictures *p, runner *r, json_t *request, json_t *header, rast
     json_t *own = json_object_get(request, "camera");
     render_view view = {picture->width, picture->height, own ? own : json_object_get(shown->settings, "camera"),
                         factor(request, "size"), factor(request, "brightness")};
+    if (!image && r->limits.software && picture->width * picture->height > MAX_SOFTWARE_PIXELS)
+        return fault_new(FAULT_does_not_fit, "a software device draws at most %d pixels", MAX_SOFTWARE_PIXELS);
     GLuint texture = image ? engine_texture(shown->engine, image) : 0;
     if (!image) TRY(render_draw(shown->renderer, shown->settings, view, header, &texture));
     TRY(capture_start(&p->capture, texture, image && image->type.components == 1, picture));
     runner_step_meanwhile(r);
     return capture_finish(&p->capture, picture);
+}
+
+static unsigned count_encoders(const pictures *p) {
+    unsigned encoders = 0;
+    for (size_t i = 0; i < PICTURE_MAX_FEEDS; i++) encoders += p->feeds[i].pixels > 0;
+    return encoders;
+}
+
+/* An encoder's threads spin while they wait for each other, so it gets several only while there are cores to spare. */
+static vp8_frame frame_for(const pictures *p, json_t *request, double time) {
+    return (vp8_frame){.bitrate = json_number_at(request, "bitrate"),
+                       .fps = json_number_at(request, "fps"),
+                       .cores = pool_cores() / 2 / MAX(count_encoders(p), 1),
+                       .time = time,
+                       .key = json_is_true(json_object_get(request, "key")),
+                       .sharp = json_is_true(json_object_get(request, "sharp"))};
 }
 
 bool pictures_have_room(const pictures *p) { return p->queued_bytes < MAX_QUEUED_BYTES; }
@@ -100,18 +124,16 @@ fault *pictures_start(pictures *p, runner *r, json_t *request, json_t *result, b
     blob **out = frame ? frame : &file;
     vp8 **encoder = picture.kind == RASTER_LIMITED ? &p->feeds[feed_of(request)].encoder : NULL;
     job *j = memory_new(sizeof *j);
-    *j =
-        (job){.base = {.run = encode, .series = encoder},
-              .id = json_integer_value(json_object_get(request, "id")),
-              .result = json_incref(result),
-              .raster = picture,
-              .quality = (int)json_whole_at(request, "quality"),
-              .encoder = encoder,
-              .frame = {json_number_at(request, "bitrate"), json_number_at(request, "fps"), start,
-                        json_is_true(json_object_get(request, "key")), json_is_true(json_object_get(request, "sharp"))},
-              .out = *out,
-              .streamed = frame,
-              .start = (*out)->size};
+    *j = (job){.base = {.run = encode, .series = encoder},
+               .id = json_integer_value(json_object_get(request, "id")),
+               .result = json_incref(result),
+               .raster = picture,
+               .quality = (int)json_whole_at(request, "quality"),
+               .encoder = encoder,
+               .frame = frame_for(p, request, start),
+               .out = *out,
+               .streamed = frame,
+               .start = (*out)->size};
     *out = NULL;
     p->drawn++;
     p->queued_bytes += raster_bytes(&picture);
@@ -152,9 +174,7 @@ void pictures_forget(pictures *p, json_t *request) {
 }
 
 json_t *pictures_stats(const pictures *p) {
-    int encoders = 0;
-    for (size_t i = 0; i < PICTURE_MAX_FEEDS; i++) encoders += p->feeds[i].pixels > 0;
     return json_pack("{sIsIsisoso}", "drawn", (json_int_t)p->drawn, "key_frames", (json_int_t)p->key_frames, "encoders",
-                     encoders, "capture_ms", json_milliseconds(p->capture_seconds), "encode_ms",
+                     (int)count_encoders(p), "capture_ms", json_milliseconds(p->capture_seconds), "encode_ms",
                      json_milliseconds(p->encode_seconds));
 }

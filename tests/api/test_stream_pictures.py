@@ -273,6 +273,21 @@ def test_bad_messages_are_named_and_cost_the_others_nothing(balls):
         assert not other.has_data(0)
 
 
+def test_a_picture_that_doesnt_fit_the_device_closes_only_its_stream(balls, on_gpu):
+    with Stream(balls, format="jpeg", **SMALL) as other, Stream(balls, format="jpeg", **SMALL) as stream:
+        other.frame()
+        stream.tell(width=8192, height=8192)
+        if on_gpu:
+            assert opened(bytes(frame_with(stream, width=8192).payload)).size == (8192, 8192)
+        else:
+            closed = stream.closing()
+            assert closed.code == 1013 and "8192 x 8192 doesn't fit" in closed.reason
+            with refused("does_not_fit"):
+                balls.frame(width=8192)
+        other.tell(camera=SIDE)
+        assert error_of(frame_with(other, camera=SIDE), balls.frame(camera=SIDE, **SMALL)) < 4
+
+
 def test_new_source_changes_the_pictures_or_ends_them(create):
     session = create("drift.glsl", size=[240, 240], params={"noise": 1}, paused=False)
     with Stream(session, format="vp8", width=160) as video, Stream(session, format="jpeg", width=160) as stills:

@@ -8,9 +8,12 @@ from contextlib import ExitStack, contextmanager
 from statistics import median
 from typing import Any
 
+import numpy as np
+
+from daemon_process import wait_for
 from rest_client import Session
 from stream_client import Stream
-from workloads import WARM_UP, Bench, Result, count_frames, steps_per_second
+from workloads import WARM_UP, Bench, Result, steps_per_second
 
 SECONDS = 2
 
@@ -34,6 +37,10 @@ def turned(camera: dict[str, Any], angle: float) -> dict[str, Any]:
     return camera | {"eye": [x * math.cos(angle) - z * math.sin(angle), y, x * math.sin(angle) + z * math.cos(angle)]}
 
 
+def last_timings(session: Session) -> dict[str, float]:
+    return {key: value for key, value in session.get("/stats")["pictures"].items() if key.endswith("_ms")}
+
+
 def frame_rate(bench: Bench, format: str, height: int, orbit: bool = False) -> Result:
     """The client decodes `vp8`. With `orbit` it moves its camera after each frame."""
     with running_cloud(bench) as session, Stream(session, format=format, **sized(bench, height)) as stream:
@@ -46,23 +53,33 @@ def frame_rate(bench: Bench, format: str, height: int, orbit: bool = False) -> R
             frame = stream.frame()
             last, payload = frame.header, payload + len(frame.payload)
             costs.append(last["cost_ms"])
-        timings = {key: value for key, value in session.get("/stats")["pictures"].items() if key.endswith("_ms")}
+        timings = last_timings(session)
     notes = {"steps/s": (last["step"] - first["step"]) / elapsed, "Mbit/s": 8 * payload / elapsed / 1e6}
     return Result(len(costs) / elapsed, notes | {"cost_ms": median(costs), "worst": max(costs)} | timings)
 
 
 def audience(bench: Bench, format: str, viewers: int, own_cameras: bool) -> Result:
     """The slowest viewer's rate, when all ask for 720 lines at 30 frames a second."""
+
+    def read(index: int, stream: Stream) -> None:
+        while stream.frame():  # It raises once the session is deleted.
+            counts[index] += 1
+
     with ExitStack() as streams, ThreadPoolExecutor(viewers) as pool:
         with running_cloud(bench) as session:
             with Stream(session, format="jpeg") as stream:
                 camera = stream.frame().header["camera"]
             options = {"format": format, "fps": 30} | sized(bench, 720)
             cameras = [{"camera": turned(camera, i / 10)} if own_cameras else {} for i in range(viewers)]
-            watching = [streams.enter_context(Stream(session, decode=False, **options, **own)) for own in cameras]
             start = time.perf_counter()
-            readers = [pool.submit(count_frames, stream) for stream in watching]
+            watching = [streams.enter_context(Stream(session, decode=False, **options, **own)) for own in cameras]
+            counts = [0] * viewers
+            for index, stream in enumerate(watching):
+                pool.submit(read, index, stream)
+            wait_for(lambda: min(counts))
+            joined = time.perf_counter() - start
+            before, start = list(counts), time.perf_counter()
             steps = steps_per_second(session, SECONDS)
-            elapsed, drawn = time.perf_counter() - start, session.get("/stats")["pictures"]["drawn"]
-        rates = [reader.result() / elapsed for reader in readers]
-    return Result(min(rates), {"steps/s": steps, "renders/s": drawn / elapsed, "fastest": max(rates)})
+            rates = (np.array(counts) - before) / (time.perf_counter() - start)
+            timings = last_timings(session)
+    return Result(float(rates.min()), {"steps/s": steps, "in_all": float(rates.sum()), "joining_s": joined} | timings)
