@@ -84,7 +84,9 @@ class StreamClosed(Exception):
 class Stream:
     """Frames share one buffer, so a frame's payload lasts only until the next read. Each `vp8` frame is decoded."""
 
-    def __init__(self, session: Session, connection: HTTPConnection | None = None, decode: bool = True, **options: Any) -> None:
+    def __init__(
+        self, session: Session, connection: HTTPConnection | None = None, decode: bool = True, **options: Any
+    ) -> None:
         self._client = session.client
         self._connection = connection or self._client.connect()
         self._buffer = memoryview(bytearray())

@@ -153,13 +153,12 @@ def test_quality_changes_without_reconnecting(balls):
 
 
 def measured_bitrate(stream):
-    """After a second in which the encoder adapts."""
-    sent = [(0, 0)]
-    while sent[-1][0] < sent[min(1, len(sent) - 1)][0] + 2000:
-        frame = stream.frame()
-        assert frame.header["key"] == (frame.header["seq"] == 1)
-        sent.append((frame.header["sent_ms"], len(frame.payload)))
-    return 8 * sum(size for when, size in sent if when > sent[-1][0] - 1000)
+    """Over a second, after half a second in which the encoder adapts."""
+    start, bits = stream.frame().header["sent_ms"], 0
+    while (elapsed := (frame := stream.frame()).header["sent_ms"] - start) < 1500:
+        assert not frame.header["key"]
+        bits += 8 * len(frame.payload) * (elapsed > 500)
+    return bits
 
 
 def test_vp8_keeps_its_bitrate(create):

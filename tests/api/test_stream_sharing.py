@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from daemon_process import wait_for
+from daemon_process import TIMEOUT, wait_for
 from imaging import subsampled
 from stream_client import Frame, Stream
 from support import frames_until_quiet, refused
@@ -148,13 +148,16 @@ def footprint(pid):
     return kilobytes / 1000, len(os.listdir(f"/proc/{pid}/fd"))
 
 
-def drain(sockets, seconds):
-    """Gives the bytes that each had."""
-    received, end, buffer = dict.fromkeys(sockets, 0), time.monotonic() + seconds, bytearray(1 << 20)
-    while time.monotonic() < end:
-        for ready in select.select(sockets, [], [], 0.1)[0]:
-            received[ready] += ready.recv_into(buffer)
-    return list(received.values())
+def drain(sockets, size):
+    """Reads until each has given that many bytes."""
+    received, buffer = dict.fromkeys(sockets, 0), bytearray(1 << 20)
+    while min(received.values()) < size:
+        ready = select.select(sockets, [], [], TIMEOUT)[0]
+        assert ready
+        for each in ready:
+            count = each.recv_into(buffer)
+            assert count
+            received[each] += count
 
 
 @pytest.mark.parametrize(
@@ -162,7 +165,7 @@ def drain(sockets, seconds):
     [
         ("tally.glsl", {"count": 10000}, {"format": "f32"}),
         ("drift.glsl", {"size": [320, 240], "params": {"noise": 1}}, {"format": "jpeg", "quality": 100}),
-        ("drift.glsl", {"size": [320, 240], "params": {"noise": 1}}, {"format": "vp8", "bitrate": 20_000_000}),
+        ("drift.glsl", {"size": [320, 240], "params": {"noise": 1}}, {"format": "vp8", "bitrate": 10**8}),
     ],
     ids=["points", "jpeg", "vp8"],
 )
@@ -171,21 +174,22 @@ def test_100_viewers_with_10_stalled_leave_memory_and_descriptors_flat(daemon, c
     session = create(model, paused=False, **settings)
     processes = [daemon.process.pid, *(daemon.workers() - others)]
     with Stream(session, **options) as first:
-        first.frame()
+        size = len(first.frame().payload)
     alone = np.array([footprint(pid) for pid in processes])
     with ExitStack() as stack:
         connections = [narrow_connection(session) if i < 10 else session.client.connect() for i in range(100)]
         for connection in connections:
             stack.enter_context(Stream(session, connection, fps=30, **options))
         live = [connection.sock for connection in connections[10:]]
-        drain(live, 0.7)
+        drain(live, 20 * size)
         early = np.array([footprint(pid) for pid in processes])
-        assert min(drain(live, 1.3)) > 300_000
+        drain(live, 40 * size)
         late = np.array([footprint(pid) for pid in processes])
-    # On a busy machine, live vp8 viewers lag too, and get up to three more encoders, each with a backlog.
-    megabytes, descriptors = (20, 60) if options["format"] == "vp8" else (3, 4)
-    assert (late - early <= [megabytes, descriptors]).all()
-    assert (late - alone <= [[megabytes + 10, descriptors + 130], [megabytes + 10, 10]]).all()
+        # On a busy machine, live vp8 viewers lag too, and get further encoders, each with a backlog.
+        margin = np.array([2, 4]) + np.array([8, 20]) * max(pictures(session)["encoders"] - 1, 0)
+    assert 40 * size > 2e6
+    assert (late - early <= margin).all()
+    assert (late - alone <= margin + [[10, 130], [10, 0]]).all()
     wait_for(lambda: all(footprint(pid)[1] <= before for pid, before in zip(processes, alone[:, 1], strict=True)))
 
 
