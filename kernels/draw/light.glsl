@@ -72,6 +72,7 @@ vec4 shoal_pixel(Surface s, vec3 place, vec3 light) {
 #endif
     vec3 color = shoal_toned(light);
 #ifdef SHOAL_HOOK_SHADE
+    shoal_begin();
     s.lit = shoal_display(color);
     color = shoal_linear(clamp(shade(s), 0.0, 1.0));
 #endif

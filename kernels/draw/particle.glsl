@@ -12,6 +12,7 @@ ShoalCorner shoal_corner(uint index, vec3 offset, vec3 normal, vec2 uv) {
     Particle p = shoal_particle(index);
     Vertex v = Vertex(offset, normal, shoal_color(shoal_color_value(index)), shoal_view.size, uv);
 #ifdef SHOAL_HOOK_VERTEX
+    shoal_begin();
     vertex(p, v);
 #endif
     return ShoalCorner(p.position - shoal_view.eye + v.size * v.offset, v.normal, v.color, v.size, v.uv);

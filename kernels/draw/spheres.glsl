@@ -8,6 +8,7 @@ SHOAL_VARYING vec3 shoal_aim; // From the centre to this point of the square, in
 void shoal_vertex_main() {
     gl_Position = SHOAL_HIDDEN;
 #ifdef SHOAL_PROPS
+    shoal_begin();
     vec4 ball = prop(int(shoal_copy()));
     ShoalCorner c = ShoalCorner(ball.xyz - shoal_view.eye, vec3(0.0), vec3(0.5, 0.52, 0.57), 2.0 * ball.w, vec2(0.0));
 #else

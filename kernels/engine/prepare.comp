@@ -23,6 +23,7 @@ void main() {
     shoal_new_records[shoal_thread].step_high = high;
 #if SHOAL_PER_STEP
     shoal_clear_values();
+    shoal_begin();
     shoal_prepare();
     shoal_store_values(shoal_thread);
     shoal_check_loops();

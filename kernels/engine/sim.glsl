@@ -51,8 +51,14 @@ void shoal_enter(uint step, uint step_high, double exact_time, float time, uint 
     shoal_draws = 0u;
 }
 
+// Generated. It gives the model's global variables their starting values.
+void shoal_begin();
+
 void shoal_enter_record(uint record, uint id, uint purpose) {
     shoal_record = record;
     shoal_enter(shoal_records[record].step, shoal_records[record].step_high, shoal_records[record].exact_time,
                 shoal_records[record].time, id, purpose);
+#if SHOAL_BEGINS
+    shoal_begin();
+#endif
 }

@@ -27,6 +27,7 @@ void main() {
         // This load is under way while the model's code runs.
         next = shoal_load(shoal_vertex_slot(min(vertex + 1u, SHOAL_STRAND_LENGTH - 1u)));
         shoal_enter_record(shoal_args.x, id, 0u);
+        if (vertex == 0u) shoal_begin();
         shoal_follow(p, before);
         if (vertex > 0u) shoal_finish_vertex(before, vertex - 1u);
         before = p;

@@ -6,7 +6,6 @@
 #include "engine/glue.h"
 #include "engine/rewrite.h"
 #include "engine/scope.h"
-#include "model/items.h"
 #include "model/source.h"
 
 static void put_file(FILE *out, const char *name) { fputs(assets_find("kernels/engine/", name)->data, out); }
@@ -14,13 +13,6 @@ static void put_file(FILE *out, const char *name) { fputs(assets_find("kernels/e
 static void define(FILE *out, const char *name, long value) { fprintf(out, "#define SHOAL_%s %ld\n", name, value); }
 
 #define DEFINE_CONSTANT(name, value) define(out, #name, value);
-
-static bool measures_use_sums(const model *m) {
-    ITEMS_EACH(measure, m->measures) {
-        if (m->neighbours && source_find_word(measure->expression, "s")) return true;
-    }
-    return false;
-}
 
 /* Sets the pass's random numbers apart. The first pass of a step has 0, however many images have an init. */
 static long pass_number(const model *m, const model_pass *pass) {
@@ -79,7 +71,8 @@ static void put_environment(FILE *out, const kernel_set *set, const kernel *k) {
     define(out, "FOREIGN", m->foreign);
     define(out, "PER_STEP", m->per_step.count);
     define(out, "MEASURES", m->measures.count);
-    define(out, "MEASURES_USE_SUMS", measures_use_sums(m));
+    define(out, "MEASURES_USE_SUMS", (k->parts & PART_SUMS) != 0);
+    define(out, "BEGINS", native && !(k->pass && k->pass->kind == PASS_STRANDS));
     if (native) generate_declarations(out, m);
     if (native && k != &set->at[KERNEL_PREPARE]) generate_state(out, m, k->pass);
     put_file(out, "sim.glsl");
@@ -137,6 +130,7 @@ static void put_code(FILE *out, const kernel_set *set, const kernel *k) {
     put_text(out, bound ? bound : code, set->limits.software);
     /* If a brace is still open, this is where the compiler notices. */
     fprintf(out, "#line %d\nvoid shoal_end_of_model() {}\n", source_last_line(m->code));
+    scope_write_begin(out, m, k);
     glue_write(out, m, id, k);
 }
 

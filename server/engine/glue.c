@@ -44,8 +44,9 @@ static void put_pass(FILE *out, const model *m, const model_pass *pass) {
     }
 }
 
-static void put_measures(FILE *out, const model *m) {
-    if (m->neighbours) put_interact(out, m, m->interact);
+static void put_measures(FILE *out, const model *m, const kernel *k) {
+    if (k->parts & PART_SUMS) put_interact(out, m, m->interact);
+    if (m->macros) fputs(m->macros, out);
     fputs("#undef p\n#undef s\nvoid shoal_measure(Particle p, Sums s, out vec4 shoal_results[SHOAL_MEASURES]) {\n",
           out);
     ITEMS_EACH(measure, m->measures) {
@@ -63,5 +64,5 @@ void glue_write(FILE *out, const model *m, kernel_id id, const kernel *k) {
     if (id == KERNEL_PREPARE) put_call(out, m, "void shoal_prepare()", "", "prepare", "");
     if (id == KERNEL_RENEW && m->births) put_call(out, m, "uint shoal_births()", "return ", m->births, "");
     else if (id == KERNEL_RENEW) fputs("uint shoal_births() { return 0u; }\n", out);
-    if (id == KERNEL_MEASURE) put_measures(out, m);
+    if (id == KERNEL_MEASURE) put_measures(out, m, k);
 }

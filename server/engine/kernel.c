@@ -5,6 +5,7 @@
 #include "engine/diagnostics.h"
 #include "engine/scope.h"
 #include "model/items.h"
+#include "model/source.h"
 
 #include <sys/param.h>
 
@@ -31,6 +32,13 @@ static const kernel own_kernels[KERNEL_PASSES] = {
     [KERNEL_GATHER] = {"gather", 256, .parts = PART_STORAGE},
     [KERNEL_SCATTER] = {"scatter", 256, .parts = PART_STORAGE},
 };
+
+static bool measures_use_sums(const model *m) {
+    ITEMS_EACH(measure, m->measures) {
+        if (m->neighbours && source_find_word(measure->expression, "s")) return true;
+    }
+    return false;
+}
 
 static kernel describe_pass(const model *m, const model_pass *pass) {
     static const char *const files[] = {
@@ -122,7 +130,7 @@ fault *kernel_set_create(kernel_set *set, const model *m, const device_limits *l
     *set = (kernel_set){.model = m, .limits = *limits, .records = (uint32_t)records, .records_bytes = records * record};
     for (kernel_id id = 0; id < KERNEL_PASSES; id++) set->at[id] = own_kernels[id];
     if (m->per_step.count) set->at[KERNEL_PREPARE].parts |= PART_CODE | (m->fields.count ? PARTICLES : 0);
-    if (m->neighbours) set->at[KERNEL_MEASURE].parts |= SEARCH | PART_SUMS;
+    if (measures_use_sums(m)) set->at[KERNEL_MEASURE].parts |= SEARCH | PART_SUMS;
 
     for (int i = 0; i < m->pass_count; i++) {
         set->at[KERNEL_PASSES + i] = describe_pass(m, &m->passes[i]);

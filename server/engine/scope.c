@@ -5,6 +5,7 @@
 #include "model/items.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* The uses that this kernel can't compile, each with the reason. */
 static json_t *banned_in(const model *m, const kernel *k) {
@@ -25,7 +26,7 @@ static json_t *banned_in(const model *m, const kernel *k) {
          "gl_WorkGroupID gl_GlobalInvocationID memoryBarrierShared( groupMemoryBarrier(",
          "is only for compute passes"},
         {any && !(k->parts & PART_LOOKUP), "load_particle(",
-         "is only for the passes and render of a model with fields"},
+         "is only for passes, in a model with fields: not for init, prepare, births or measures"},
         {any && !(pass && pass->scatter >= 0), "scatter(", "needs a pass with \"scatter\""},
         {any && !(compute && pass->writes_particles), "store_particle(",
          "needs a compute pass with \"particles\" in its \"into\""},
@@ -55,7 +56,7 @@ static char *roots_of(const model *m, const kernel *k) {
     char *roots;
     size_t size;
     FILE *out = memory_stream(&roots, &size);
-    fprintf(out, "%s()", m->neighbours ? m->interact : "");
+    fprintf(out, "%s()", k->parts & PART_SUMS ? m->interact : "");
     ITEMS_EACH(measure, m->measures) fprintf(out, " %s", measure->expression);
     fclose(out);
     return roots;
@@ -65,6 +66,22 @@ char *scope_code(const model *m, const kernel *k) {
     AUTO_FREE char *roots = roots_of(m, k);
     json_auto_t *reached = outline_reach(m->outline, roots), *banned = banned_in(m, k);
     return outline_drop(m->outline, reached, banned);
+}
+
+void scope_write_begin(FILE *out, const model *m, const kernel *k) {
+    AUTO_FREE char *roots = roots_of(m, k);
+    json_auto_t *reached = outline_reach(m->outline, roots);
+    outline_write_begin(m->outline, reached, out);
+}
+
+/* A linker gives no line, but quotes a function's name. */
+static int line_of_quoted(const model *m, const char *message) {
+    const char *quote = strpbrk(message, "`\"");
+    const char *end = quote ? quote + 1 + strcspn(quote + 1, "('\"") : NULL;
+    const char *start = end;
+    while (start && start > quote + 1 && start[-1] != ' ') start--;
+    AUTO_FREE char *name = start ? memory_format("%.*s", (int)(end - start), start) : NULL;
+    return name ? MAX(outline_line_of(m->outline, name), 1) : 1;
 }
 
 static const char *start_of_line(const char *code, int line) {
@@ -85,7 +102,7 @@ fault *scope_explain(const model *m, const kernel *k, fault *f) {
         AUTO_FREE char *word = use ? memory_format("%.*s", (int)strcspn(use, "("), use) : NULL;
         AUTO_FREE char *reason =
             word && strstr(said, word) ? memory_format("%s %s", word, json_string_at(banned, use)) : NULL;
-        f = model_diagnostic(f, line, reason ? reason : said);
+        f = model_diagnostic(f, line > 1 ? line : line_of_quoted(m, said), reason ? reason : said);
     }
     return f;
 }

@@ -79,8 +79,20 @@ char *functions_of_pass(const model_pass *pass) {
     return memory_format("%s() %s()", pass->name, pass->interact ? pass->interact : "");
 }
 
+/* Mesa lets this through, and drops it. */
+static fault *check_atomics(const model *m) {
+    for (const char *at = m->code; m->arrays.count && (at = strstr(at, "atomic")); at++) {
+        const char *argument = at + source_word_length(at);
+        if (source_is_word(argument + strspn(argument, " \t\n("), "arrays"))
+            return model_diagnostic(NULL, source_line_of(m->code, at), "arrays can only be read; write to new_arrays");
+    }
+    return NULL;
+}
+
 fault *functions_check(model *m) {
     TRY(check_definitions(m));
+    TRY(check_atomics(m));
+    bool updates = !m->fields.count;
     for (model_pass *pass = m->passes; pass < m->passes + m->pass_count; pass++) {
         AUTO_FREE char *roots = functions_of_pass(pass);
         json_auto_t *reached = outline_reach(m->outline, roots);
@@ -91,8 +103,13 @@ fault *functions_check(model *m) {
             return model_diagnostic(
                 NULL, line_that_asks(m, pass->name),
                 "a pass that calls barrier() needs \"group\", the number of threads that meet there");
+        updates |= json_object_get(reached, "update(") != NULL;
         pass->discards = json_object_get(reached, "discard");
     }
+    int forgotten = updates ? 0 : outline_line_of(m->outline, "update");
+    if (forgotten)
+        return model_diagnostic(NULL, forgotten,
+                                "update is never called: add {\"particles\": \"update\"} to \"passes\"");
     json_auto_t *everything = outline_reach(m->outline, m->code);
     if (json_object_get(everything, "sim.pointer")) m->inputs |= INPUT_POINTER;
     if (json_object_get(everything, "sim.camera")) m->inputs |= INPUT_CAMERA;

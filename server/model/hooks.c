@@ -109,6 +109,7 @@ fault *hooks_extract(model *m) {
     put_particle(out, m, code, reached, fields);
     put_params(out, m, reached);
     fprintf(out, "#line 1\n%s", code);
+    outline_write_begin(m->outline, reached, out);
     outline_undefine_macros(m->outline, out);
     fclose(out);
     AUTO_FREE char *text = compact(m->hooks_code);

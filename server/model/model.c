@@ -6,6 +6,7 @@
 #include "model/hooks.h"
 #include "model/images.h"
 #include "model/items.h"
+#include "model/settle.h"
 #include "model/source.h"
 
 #include <stdlib.h>
@@ -47,12 +48,13 @@ fault *model_parse(const char *file, size_t size, model **out) {
         AUTO_FREE char *path = check_path("measures", m->measures.at[i].name);
         m->measures.at[i].line = source_key_line(&header, path);
     }
-    const char *uniform = source_find_word(code, "uniform");
+    TRY(source_expand(code, &m->code, &m->extensions));
+    TRY(settle_code(m));
+    const char *uniform = source_find_word(m->code, "uniform");
     if (uniform)
         return model_diagnostic(
-            NULL, source_line_of(code, uniform),
+            NULL, source_line_of(m->code, uniform),
             "nothing would set a uniform; declare it under \"params\" in the header, or read sim.time");
-    TRY(source_expand(code, &m->code, &m->extensions));
     m->outline = outline_create(m->code);
     TRY(functions_check(m));
     return hooks_extract(m);
@@ -67,6 +69,7 @@ void model_release(model **m) {
     if (*m && --(*m)->references == 0) {
         free((*m)->file);
         free((*m)->code);
+        free((*m)->macros);
         free((*m)->extensions);
         outline_free((*m)->outline);
         for (int i = 0; i < (*m)->pass_count; i++) free((*m)->passes[i].code);

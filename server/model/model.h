@@ -97,7 +97,8 @@ typedef struct {
     int references;
     char *file; /* As the user gave it. */
     size_t file_size;
-    char *code;       /* Without comments and with its includes, line for line. */
+    char *code;       /* Without comments and with its includes, line for line; see settle_code. */
+    char *macros;     /* Its preprocessor lines, for the measures, if `code` no longer has them. */
     char *extensions; /* Its #extension lines, which must come before the engine's code. */
     outline *outline; /* Of that code. */
     json_t *header;   /* With defaults filled in. */

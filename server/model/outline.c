@@ -22,12 +22,6 @@ struct outline {
 
 static const char *skip_blanks(const char *c) { return c + strspn(c, " \t\n"); }
 
-/* The end of the preprocessor line at `c`. */
-static const char *directive_end(const char *c) {
-    while (*c && (*c != '\n' || c[-1] == '\\')) c++;
-    return c;
-}
-
 static void add_use(json_t *uses, const char *word, size_t length, const char *suffix, size_t suffix_length) {
     AUTO_FREE char *key = memory_format("%.*s%.*s", (int)length, word, (int)suffix_length, suffix);
     json_object_set_new_nocheck(uses, key, json_null());
@@ -61,7 +55,7 @@ static void add_entry(outline *o, entry e) {
 }
 
 static const char *read_directive(outline *o, const char *start) {
-    const char *end = directive_end(start), *word = start + 1 + strspn(start + 1, " \t");
+    const char *end = source_directive_end(start), *word = start + 1 + strspn(start + 1, " \t");
     if (!source_is_word(word, "define")) return end;
     word += strlen("define");
     word += strspn(word, " \t");
@@ -92,6 +86,9 @@ static const char *read_declaration(outline *o, const char *start) {
             char next = *skip_blanks(c + length);
             function |= typed && next == '(';
             if (typed && next && strchr("(=;,[{", next)) add_use(names, c, length, "(", next == '(');
+            /* What gives a global its value goes wherever the global does. */
+            if (function && strncmp(c, OUTLINE_START, strlen(OUTLINE_START)) == 0)
+                add_use(names, c + strlen(OUTLINE_START), length - strlen(OUTLINE_START), "", 0);
             typed = true;
         }
         depth += (strchr("({[", *c) != NULL) - (strchr(")}]", *c) != NULL);
@@ -154,7 +151,7 @@ const char *outline_find_use(const char *start, const char *end, json_t *wanted)
 /* Preprocessor lines stay, so that conditionals remain paired. */
 static void blank(char *code, const outline *o, const entry *e) {
     for (const char *c = e->start; c < e->end;) {
-        if (*c == '#') c = directive_end(c);
+        if (*c == '#') c = source_directive_end(c);
         else if (*c++ != '\n') code[c - 1 - o->code] = ' ';
     }
 }
@@ -189,9 +186,21 @@ json_t *outline_functions(const outline *o) {
     json_t *functions = json_object(), *unused;
     const char *use;
     json_object_foreach(o->by_name, use, unused) {
-        if (strchr(use, '(')) json_object_setn_new(functions, use, strlen(use) - 1, json_null());
+        if (strchr(use, '(') && !strstr(use, OUTLINE_START))
+            json_object_setn_new(functions, use, strlen(use) - 1, json_null());
     }
     return functions;
+}
+
+void outline_write_begin(const outline *o, json_t *reached, FILE *out) {
+    const char *use;
+    json_t *unused;
+    fputs("void shoal_begin() { ", out);
+    json_object_foreach(o->by_name, use, unused) {
+        if (strncmp(use, OUTLINE_START, strlen(OUTLINE_START)) == 0 && json_object_get(reached, use))
+            fprintf(out, "%s); ", use);
+    }
+    fputs("}\n", out);
 }
 
 void outline_undefine_macros(const outline *o, FILE *out) {

@@ -5,6 +5,9 @@
 
 #include "base/json.h"
 
+/* With a global's name behind it, this names the function that gives the global its starting value. */
+#define OUTLINE_START "shoal_start_"
+
 typedef struct outline outline;
 
 /* The code must have no comments, and outlive the outline. */
@@ -20,6 +23,8 @@ char *outline_keep(const outline *o, json_t *reached);
 char *outline_drop(const outline *o, json_t *reached, json_t *banned);
 /* An object whose keys are the names of the functions. */
 json_t *outline_functions(const outline *o);
+/* Writes `void shoal_begin()`, which starts the reached globals in their order. */
+void outline_write_begin(const outline *o, json_t *reached, FILE *out);
 /* Writes an #undef for each macro, so that none reaches the code that follows. */
 void outline_undefine_macros(const outline *o, FILE *out);
 /* The name in the last definition of a function, or NULL. */

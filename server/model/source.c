@@ -69,6 +69,11 @@ fault *source_split(const char *file, size_t size, char **code, source_header *h
     return model_diagnostic(NULL, 1, "the file has lost its line breaks; send it with curl -T, because -d strips them");
 }
 
+const char *source_directive_end(const char *c) {
+    while (*c && (*c != '\n' || c[-1] == '\\')) c++;
+    return c;
+}
+
 /* What follows `#name` on this line, or NULL. */
 static const char *directive(const char *line, const char *name) {
     line += strspn(line, " \t");

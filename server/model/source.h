@@ -24,6 +24,8 @@ typedef struct {
 /* The name in a definition with that result and name, or NULL. `fits` tells whether it takes those parameters, by any
  * names. */
 const char *source_find_function(const char *code, source_function wanted, bool *fits);
+/* The end of the preprocessor line at `c`. */
+const char *source_directive_end(const char *c);
 int source_line_of(const char *text, const char *at);
 int source_last_line(const char *code);
 /* The length of the identifier or number at the start of `text`, and whether it is `word`. */

@@ -2,6 +2,7 @@
 #include "model/webgl.h"
 
 #include "base/assets.h"
+#include "model/outline.h"
 #include "model/webgl_macros.h"
 #include "model/webgl_writer.h"
 
@@ -110,7 +111,7 @@ static void write_zeroing(translator *t, FILE *out, const char *variable, type o
         fputs("} ", out);
     } else if (of.structure) {
         for (const member *m = of.structure->members; m && t->zeroed_bytes <= WEBGL_MAX_BYTES; m = m->next) {
-            AUTO_FREE char *name = webgl_name(m->name);
+            AUTO_FREE char *name = webgl_name(t->body.code, m->name);
             AUTO_FREE char *part = memory_format("%s.%s", variable, name);
             write_zeroing(t, out, part, m->type, depth);
         }
@@ -120,7 +121,7 @@ static void write_zeroing(translator *t, FILE *out, const char *variable, type o
 }
 
 static void zero(translator *t, webgl_writer *w, declarator d, type of) {
-    AUTO_FREE char *name = webgl_name(t->tokens[d.name]);
+    AUTO_FREE char *name = webgl_name(t->body.code, t->tokens[d.name]);
     of.array = d.array;
     write_zeroing(t, w->file, name, of, 0);
 }
@@ -288,25 +289,52 @@ static size_t declare_globals(translator *t, type of, bool constant, bool input)
     }
 }
 
+/* In desktop code, each global gets its value from a function of its own. Gives what follows the declaration. */
+static size_t declare_desktop_globals(translator *t, type of) {
+    declarator d = {.end = of.end - 1};
+    do {
+        if (d.name) fputs(", ", t->body.file);
+        d = read_declarator(t, d.end + 1, of);
+        webgl_write(&t->body, d.name, d.value && !d.unsized ? d.value - 1 : d.end);
+    } while (is_followed(t, d));
+    if (!is(t, d.end, ";")) return d.end;
+    fputs("; ", t->body.file);
+    d = (declarator){.end = of.end - 1};
+    do {
+        d = read_declarator(t, d.end + 1, of);
+        if (d.unsized) continue;
+        const char *name = t->tokens[d.name].word->text;
+        fprintf(t->body.file, "void " OUTLINE_START "%s() { %s ", name, d.value ? name : "");
+        if (d.value) webgl_write(&t->body, d.value - 1, d.end);
+        else zero(t, &t->body, d, of);
+        fputs("; } ", t->body.file);
+    } while (is_followed(t, d));
+    return d.end + 1;
+}
+
 /* Writes what starts at *at, outside functions, and moves past it. */
 static fault *translate_global(translator *t, size_t *at) {
     size_t first = *at, past = first;
+    bool desktop = t->body.code->desktop, shared = qualified(t, &(size_t){first}, "shared");
     bool constant = qualified(t, &past, "const"), defines = starts_struct(t, past);
     type of = {0};
     if (defines) TRY(define_struct(t, past, true, &of));
     if (!(defines || read_type(t, past, &of)) || !is_name(t, of.end)) {
         /* Without its qualifiers, a block can't reach the engine's own. */
         *at = defines ? of.end : past > first ? past : after(t, past);
-        webgl_write(&t->body, past, *at);
+        if (!desktop || !t->tokens[first].from_site) webgl_write(&t->body, desktop ? first : past, *at);
     } else if (is(t, of.end + 1, "(")) {
         size_t open = after(t, of.end + 1);
         /* What the site only declares is for the user to define. */
         if (!t->tokens[of.end].from_site || is(t, open, "{")) claim(t, of.end, of.word);
         webgl_write(&t->body, first, *at = open);
         if (!is(t, open, "{")) return NULL;
-        t->has_entry |= is(t, of.end, t->entry);
+        t->has_entry |= t->entry && is(t, of.end, t->entry);
         *at = after(t, open);
         return define_function(t, of, open);
+    } else if (desktop) {
+        webgl_write(&t->body, first, *at = of.end);
+        if (!constant && !shared) *at = declare_desktop_globals(t, of);
     } else {
         webgl_write(&t->body, constant || has_role(of, ROLE_SAMPLER) ? first : past, of.end);
         *at = declare_globals(t, of, constant, past > first && !constant);
@@ -321,13 +349,16 @@ static fault *translate(translator *t, size_t count) {
         if (t->zeroed_bytes > WEBGL_MAX_BYTES)
             return webgl_token_fault(t->tokens[first], "the variables here have too many parts to set to zero");
     }
-    return t->has_entry ? NULL : webgl_token_fault((webgl_token){.line = 1}, "the shader must define %s", t->entry);
+    return t->has_entry || !t->entry
+               ? NULL
+               : webgl_token_fault((webgl_token){.line = 1}, "the shader must define %s", t->entry);
 }
 
 static fault *read_code(const webgl_desc *desc, webgl_lexicon *lexicon, webgl_code *code) {
     AUTO_TOKENS webgl_tokens source = {0}, expanded = {0};
     if (desc->macros) TRY(webgl_tokens_read(lexicon, desc->macros, WEBGL_SITE_LINE, &source));
-    TRY(webgl_tokens_read(lexicon, assets_find("kernels/foreign/", desc->site)->data, WEBGL_SITE_LINE, &source));
+    if (desc->site)
+        TRY(webgl_tokens_read(lexicon, assets_find("kernels/foreign/", desc->site)->data, WEBGL_SITE_LINE, &source));
     if (desc->common) TRY(webgl_tokens_read(lexicon, desc->common, WEBGL_COMMON_LINE, &source));
     TRY(webgl_tokens_read(lexicon, desc->code, 0, &source));
     TRY(webgl_macros_expand(lexicon, &source, &expanded));
@@ -343,12 +374,13 @@ fault *webgl_translate(const webgl_desc *desc, char **glsl) {
     translator t = {.lexicon = &lexicon,
                     .tokens = code.tokens.at,
                     .partners = code.partners,
-                    .body = {.file = memory_stream(glsl, &sizes[0]), .code = &code},
+                    .body = {.file = memory_stream(glsl, &sizes[0]), .code = &code, .line = code.desktop},
                     .start = {.file = memory_stream(&start, &sizes[1]), .code = &code},
                     .entry = desc->entry};
     fault *f = translate(&t, code.tokens.count);
     fclose(t.start.file);
-    fprintf(t.body.file, "void shoal_start() {%s}\n", start);
+    if (code.desktop) fputc('\n', t.body.file);
+    else fprintf(t.body.file, "void shoal_start() {%s}\n", start);
     fclose(t.body.file);
     if (f || sizes[0] <= WEBGL_MAX_BYTES) return f;
     return webgl_token_fault((webgl_token){.line = 1}, "the code is more than %d MiB once translated",

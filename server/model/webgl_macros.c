@@ -107,7 +107,7 @@ static fault *obey(preprocessor *p, const webgl_token *directive, const webgl_to
         return webgl_token_fault(*directive, "#error%s", text);
     }
     if (!among(*directive, " define undef "))
-        return webgl_token_fault(*directive, "WebGL has no #%.80s", directive->word->text);
+        return webgl_token_fault(*directive, "GLSL has no #%.80s", directive->word->text);
     if (!is_name(directive + 1, end)) return webgl_token_fault(*directive, "#%s needs a name", directive->word->text);
     if (webgl_token_is(*directive, "define")) return define(p, directive + 1, end);
     directive[1].word->macro = NULL;

@@ -7,6 +7,8 @@
 
 /* Lines from here on are those of Shadertoy's Common tab, and of the file in kernels/foreign that goes in front. */
 enum { WEBGL_COMMON_LINE = 1100000, WEBGL_SITE_LINE = 1900000 };
+/* The version of code that is GLSL 4.50 already. It keeps its names and its indexes, and has no #line. */
+enum { WEBGL_DESKTOP = 450 };
 /* Of one pass's code, once its macros are expanded, and once it is translated. */
 enum { WEBGL_MAX_BYTES = 8 << 20 };
 

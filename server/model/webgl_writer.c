@@ -19,6 +19,8 @@ static const struct {
     {100, ROLE_VOID, "void"},
     {100, ROLE_VALUE, "bool bvec2 bvec3 bvec4 float int ivec2 ivec3 ivec4 mat2 mat3 mat4 vec2 vec3 vec4"},
     {300, ROLE_VALUE, "mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4 uint uvec2 uvec3 uvec4"},
+    {WEBGL_DESKTOP, ROLE_QUALIFIER, "precise shared"},
+    {WEBGL_DESKTOP, ROLE_VALUE, "dmat2 dmat3 dmat4 double dvec2 dvec3 dvec4"},
     {100, ROLE_SAMPLER, "sampler2D samplerCube"},
     {300, ROLE_SAMPLER,
      "isampler2D isampler2DArray isampler3D isamplerCube sampler2DArray sampler2DArrayShadow sampler2DShadow sampler3D "
@@ -86,6 +88,7 @@ static fault *match_brackets(webgl_code *code) {
 
 fault *webgl_code_make(webgl_lexicon *lexicon, int version, const webgl_tokens *expanded, webgl_code *code) {
     learn_vocabulary(lexicon, version);
+    code->desktop = version == WEBGL_DESKTOP;
     for (const webgl_token *t = expanded->at, *end = t + expanded->count; t < end; t++) {
         TRY(check_token(*t));
         if (t->word->kind == WORD_NAME) meaning_of(lexicon, t->word);
@@ -107,26 +110,30 @@ static bool may_be_swizzle(const webgl_word *word) {
     return word->length <= 4 && word->length == strspn(word->text, "xyzwrgbastpq");
 }
 
-static const char *prefix_of(webgl_token token, bool called) {
+static const char *prefix_of(const webgl_code *code, webgl_token token, bool called) {
     const webgl_word *word = token.word;
     webgl_role role = webgl_role_of(token);
-    if (token.from_site || (role != ROLE_USER && (role != ROLE_FUNCTION || called))) return "";
+    if (code->desktop || token.from_site || (role != ROLE_USER && (role != ROLE_FUNCTION || called))) return "";
     if (may_be_swizzle(word) || *word->text == '_' || strncmp(word->text, "gl_", 3) == 0) return "";
     return word->meaning->own ? WEBGL_OWN_PREFIX : WEBGL_PREFIX;
 }
 
-char *webgl_name(webgl_token token) { return memory_format("%s%s", prefix_of(token, false), token.word->text); }
+char *webgl_name(const webgl_code *code, webgl_token token) {
+    return memory_format("%s%s", prefix_of(code, token, false), token.word->text);
+}
 
 static void put(webgl_writer *w, size_t at) {
     const webgl_token *token = &w->code->tokens.at[at];
-    fputs(prefix_of(*token, webgl_token_is(token[1], "(")), w->file);
+    fputs(prefix_of(w->code, *token, webgl_token_is(token[1], "(")), w->file);
     fputs(token->word->text, w->file);
-    fputc(' ', w->file);
+    if (!webgl_token_is(*token, ".") && (!webgl_token_is(token[1], ".") || token->word->kind == WORD_NUMBER))
+        fputc(' ', w->file);
 }
 
 void webgl_write_line(webgl_writer *w, size_t at) {
     int line = w->code->tokens.at[at].line;
-    if (!w->line || abs(line - w->line) > MAX_LINE_GAP) fprintf(w->file, "\n#line %d\n", w->line = line);
+    if (!w->code->desktop && (!w->line || abs(line - w->line) > MAX_LINE_GAP))
+        fprintf(w->file, "\n#line %d\n", w->line = line);
     for (; w->line < line; w->line++) fputc('\n', w->file);
 }
 
@@ -141,7 +148,8 @@ void webgl_write(webgl_writer *w, size_t at, size_t end) {
 static size_t indexed_start(const webgl_code *code, size_t open) {
     const webgl_token *tokens = code->tokens.at;
     size_t close = code->partners[open], at = open - 1;
-    if (close == open + 1 || (close == open + 2 && tokens[open + 1].word->kind == WORD_NUMBER)) return 0;
+    if (code->desktop || close == open + 1 || (close == open + 2 && tokens[open + 1].word->kind == WORD_NUMBER))
+        return 0;
     if (webgl_token_is(tokens[close + 1], "(")) return 0;
     for (int i = 0; i < MAX_SELECTIONS; i++) {
         if (webgl_token_is(tokens[at], "]")) at = code->partners[at] - 1;

@@ -30,6 +30,7 @@ typedef struct webgl_meaning {
 typedef struct {
     webgl_tokens tokens; /* Empty ones follow the last. */
     size_t *partners;    /* For each bracket, where the other is. */
+    bool desktop;
 } webgl_code;
 
 typedef struct {
@@ -45,7 +46,7 @@ void webgl_code_free(webgl_code *code);
 webgl_role webgl_role_of(webgl_token token);
 
 /* The caller frees the name. */
-char *webgl_name(webgl_token token);
+char *webgl_name(const webgl_code *code, webgl_token token);
 /* Goes on to the token's line, unless that has just been passed. */
 void webgl_write_line(webgl_writer *w, size_t at);
 /* Writes the tokens up to `end` as a declaration needs them. */

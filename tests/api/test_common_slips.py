@@ -13,7 +13,7 @@ UPDATE_WITH_SUMS = "void update(inout Particle p, Sums s) {}\n"
 @pytest.mark.parametrize(
     ("source", "line", "words"),
     [
-        (model_source(INIT + "void update(inout Particle p) {\n    p.position.x = 1.0;\n"), 4, "syntax"),
+        (model_source(INIT + "void update(inout Particle p) {\n    p.position.x = 1.0;\n"), 3, "never closed"),
         (model_source(IDLE_CODE + INTERACT), 4, 'no "neighbours"'),
         (model_source(IDLE_CODE + "void prepare(inout PerStep v) {}\n"), 4, 'no "per_step"'),
         (model_source(INIT + UPDATE_WITH_SUMS), 3, "without neighbours"),
