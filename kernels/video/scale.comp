@@ -1,10 +1,11 @@
 // Scales a texture to pixels of four bytes, top row first, and writes one band of their rows. Each pixel is the mean of
-// the area that it covers, or interpolated if that is less than a texel.
+// the area that it covers, or interpolated if that is less than a texel and the image is not crisp.
 #version 450
 layout(local_size_x = 256) in;
 layout(location = 0) uniform uvec2 scaled;
 layout(location = 1) uniform uvec2 band; // Its first row, and the number of rows.
 layout(location = 2) uniform bool grey;
+layout(location = 3) uniform bool crisp;
 layout(binding = 24) uniform sampler2D source;
 layout(std430, binding = 30) restrict writeonly buffer Pixels { uint pixels[]; };
 
@@ -28,7 +29,7 @@ void main() {
         sum = vec4(shown(pixel, size), 1.0);
     } else {
         vec2 scale = vec2(size) / vec2(scaled), centre = (vec2(pixel) + 0.5) * scale;
-        vec2 low = centre - 0.5 * max(scale, 1.0), high = centre + 0.5 * max(scale, 1.0);
+        vec2 reach = 0.5 * max(scale, crisp ? 0.01 : 1.0), low = centre - reach, high = centre + reach;
         ivec2 stride = ivec2(scale) / MOST + 1;
         for (int y = int(floor(low.y)); y < high.y; y += stride.y) {
             for (int x = int(floor(low.x)); x < high.x; x += stride.x) {

@@ -37,11 +37,12 @@ static void dispatch(size_t threads) {
 }
 
 /* `band` is the part of the raster from `row` on, which is even. */
-static fault *convert(capture *c, bool grey, const raster *r, const raster *band, uint32_t row) {
+static fault *convert(capture *c, const model_item *image, const raster *r, const raster *band, uint32_t row) {
     TRY(use(&c->scale, "scale.comp"));
     glUniform2ui(0, r->width, r->height);
     glUniform2ui(1, row, band->height);
-    glUniform1i(2, grey);
+    glUniform1i(2, image && image->type.components == 1);
+    glUniform1i(3, image && image->image.sampler.filter == FILTER_NEAREST);
     dispatch((size_t)band->width * band->height);
     if (r->kind != RASTER_RGBX) {
         TRY(use(&c->planes, "planes.comp"));
@@ -58,7 +59,7 @@ static fault *convert(capture *c, bool grey, const raster *r, const raster *band
     return NULL;
 }
 
-fault *capture_start(capture *c, GLuint texture, bool grey, const raster *r) {
+fault *capture_start(capture *c, GLuint texture, const model_item *image, const raster *r) {
     uint32_t rows = MIN(BAND_PIXELS / r->width, r->height + 1) & ~1U;
     TRY(gl_readback_reserve(&c->readback, raster_bytes(r)));
     TRY(reserve(c, 4 * roundup((size_t)r->width, 8UL) * rows));
@@ -67,7 +68,7 @@ fault *capture_start(capture *c, GLuint texture, bool grey, const raster *r) {
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, PIXELS_BINDING, c->pixels);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, SAMPLES_BINDING, c->samples);
     for (uint32_t row = 0; row < r->height; row += rows)
-        TRY(convert(c, grey, r, &(raster){.kind = r->kind, r->width, MIN(rows, r->height - row)}, row));
+        TRY(convert(c, image, r, &(raster){.kind = r->kind, r->width, MIN(rows, r->height - row)}, row));
     c->fence = gl_fence_new();
     return NULL;
 }

@@ -82,7 +82,7 @@ static fault *draw(pictures *p, runner *r, json_t *request, json_t *header, rast
         return fault_new(FAULT_does_not_fit, "a software device draws at most %d pixels", MAX_SOFTWARE_PIXELS);
     GLuint texture = image ? engine_texture(shown->engine, image) : 0;
     if (!image) TRY(render_draw(shown->renderer, shown->settings, view, header, &texture));
-    TRY(capture_start(&p->capture, texture, image && image->type.components == 1, picture));
+    TRY(capture_start(&p->capture, texture, image, picture));
     runner_step_meanwhile(r);
     return capture_finish(&p->capture, picture);
 }

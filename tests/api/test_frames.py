@@ -187,3 +187,10 @@ def test_bad_sizes_of_sessions(create, size):
 def test_bad_changes(session, change, code, field):
     with unchanged(session), refused(code, field=field):
         session.patch(**change)
+
+
+def test_an_image_with_the_nearest_filter_stays_crisp(create):
+    code = "vec4 pixel(vec2 at) { return vec4(mod(at.x + at.y, 2.0)); }"
+    images, render = {"picture": {"filter": "nearest"}}, [{"pixels": "pixel"}]
+    session = create(source=image_source(code, size=[2, 2], images=images, render=render))
+    assert np.array_equal(session.frame(width=8)[..., 0], np.kron([[0, 255], [255, 0]], np.ones((4, 4))))
