@@ -9,7 +9,7 @@ const outdir = resolve(here, process.env.WEB_OUT || "../build/web");
 
 await build({
   absWorkingDir: here,
-  entryPoints: { app: "src/main.ts" },
+  entryPoints: { app: "src/main.ts", receiver: "src/receiver/main.ts" },
   outdir,
   bundle: true,
   format: "esm",

@@ -23,10 +23,9 @@ const SCENES = {
 };
 
 function askForExactFields() {
-  globalThis.WebSocket = class extends WebSocket {
-    constructor(url) {
-      super(String(url).replace("field_bits=8", "field_bits=32"));
-    }
+  const post = Worker.prototype.postMessage;
+  Worker.prototype.postMessage = function (opening, transfer) {
+    post.call(this, { ...opening, url: opening.url.replace("field_bits=8", "field_bits=32") }, transfer);
   };
 }
 

@@ -5,6 +5,7 @@ import {
   assertAt,
   assertPicture,
   BY_TINT,
+  drag,
   FRONT,
   limitPoints,
   MIDDLE_X,
@@ -22,13 +23,6 @@ function showPair(context, view) {
   const header = { count: 2, fields: TINTED, view: { ...BY_TINT, size: 2, camera: FRONT, ...view } };
   const init = "p.position = p.id == 0u ? vec3(-5, 0, 0) : vec3(5, 2, 0); p.tint[p.id] = 1.0;";
   return show(context, header, init, "p.position.y += 1.0;");
-}
-
-async function drag(page, dx, dy, button = "left") {
-  await page.mouse.move(60, MIDDLE_Y);
-  await page.mouse.down({ button });
-  await page.mouse.move(60 + dx, MIDDLE_Y + dy);
-  await page.mouse.up({ button });
 }
 
 function assertFramed(pixels) {

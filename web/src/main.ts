@@ -25,16 +25,16 @@ async function onlySession(): Promise<string | null> {
 
 async function navigate(token: string | null): Promise<void> {
   const signal = nextPage();
-  let { session } = parseRoute(location.hash);
+  let { session, wish } = parseRoute(location.hash);
   if (token !== null) {
     keepToken(token);
-    replaceRoute(session);
+    replaceRoute(session, wish);
     session ??= await onlySession();
     if (signal.aborted) return;
-    replaceRoute(session);
+    replaceRoute(session, wish);
   }
   document.title = session === null ? "Shoal" : `${session} · Shoal`;
-  document.body.replaceChildren(session === null ? homePage(signal) : sessionPage(session, signal));
+  document.body.replaceChildren(session === null ? homePage(signal) : sessionPage(session, wish, signal));
 }
 
 let offeredToken = false;

@@ -13,12 +13,33 @@ async function decodeInPage(base64) {
   return { width, height, rgba: btoa(text) };
 }
 
-/** The pixels that stand out from the background, as `{x, y, r, g, b}`, without the controls that lie over them. */
-export async function litPixels(page) {
+/** The window's RGBA bytes, without the controls that lie over the picture. */
+export async function screen(page) {
   // The picture fades in once it is live. This jumps to the end of that.
   const png = await page.screenshot({ animations: "disabled", style: ".overlay { opacity: 0 }" });
-  const { width, rgba } = await page.evaluate(decodeInPage, png.toString("base64"));
-  const data = Buffer.from(rgba, "base64");
+  const { width, height, rgba } = await page.evaluate(decodeInPage, png.toString("base64"));
+  return { width, height, data: Buffer.from(rgba, "base64") };
+}
+
+/** Compares two screens by the means of their 8 × 8 blocks, in levels. `contrast` is the span of those of the first. */
+export function difference(one, other) {
+  const blocks = ({ width, height, data }) => {
+    const columns = Math.ceil(width / 8);
+    const means = new Float64Array(3 * columns * Math.ceil(height / 8));
+    for (let i = 0; i < width * height; i++) {
+      const block = (Math.floor(i / width) >> 3) * columns + ((i % width) >> 3);
+      for (let k = 0; k < 3; k++) means[3 * block + k] += data[4 * i + k] / 64;
+    }
+    return means;
+  };
+  const [first, second] = [blocks(one), blocks(other)];
+  const gaps = first.map((level, i) => Math.abs(level - second[i]));
+  return { mean: mean(gaps, Number), worst: Math.max(...gaps), contrast: Math.max(...first) - Math.min(...first) };
+}
+
+/** The pixels that stand out from the background, as `{x, y, r, g, b}`. */
+export async function litPixels(page) {
+  const { width, data } = await screen(page);
   const pixels = [];
   for (let i = 0; i < data.length / 4; i++) {
     const [r, g, b] = [data[4 * i], data[4 * i + 1], data[4 * i + 2]];

@@ -1,4 +1,5 @@
 // Scenes whose pictures can be worked out by hand.
+import { particleModel } from "./daemon.mjs";
 import { box, litPixels } from "./picture.mjs";
 import { assertNear, eventually, SMALL } from "./suite.mjs";
 
@@ -11,6 +12,14 @@ export const AFAR = { eye: [0, 0, 400], target: [0, 0, 0], fov: (360 / Math.PI) 
 
 export const TINTED = { position: "vec3", tint: "vec3" };
 export const BY_TINT = { color: "tint", colormap: "rgb" };
+
+/** A model of a ball of coloured points that turns, faster near its middle. */
+export const swirl = (count) =>
+  particleModel(
+    { count, fields: { position: "vec3", heat: "float" }, view: { color: "heat" } },
+    "p.position = random_in_ball(); p.heat = p.position.x;",
+    "float a = 0.02 / (0.3 + length(p.position)); p.position.xz *= mat2(cos(a), sin(a), -sin(a), cos(a));",
+  );
 
 /** Opens a paused session of this model file, named "scene". */
 export async function showModel({ daemon, watch }, file, options) {
@@ -32,10 +41,27 @@ export function assertAt(pixels, x, y, width, height) {
   if (height) assertNear(found.height, height * UNIT, 3);
 }
 
-/** Chooses how many points to fetch, and closes the controls again. */
-export async function limitPoints(page, label) {
-  await page.getByRole("button", { name: "Controls" }).click();
-  await page.getByRole("button", { name: "View" }).click();
-  await page.getByLabel("points at most").selectOption({ label });
-  await page.getByRole("button", { name: "Controls" }).click();
+export async function drag(page, dx, dy, button = "left") {
+  await page.mouse.move(60, MIDDLE_Y);
+  await page.mouse.down({ button });
+  await page.mouse.move(60 + dx, MIDDLE_Y + dy);
+  await page.mouse.up({ button });
 }
+
+/** Types a number or picks an option in a folder of the controls, and leaves them open or closed as they were. */
+export async function setControl(page, folder, label, value) {
+  const toggle = page.getByRole("button", { name: "Controls" });
+  const closed = (await toggle.getAttribute("aria-expanded")) === "false";
+  if (closed) await toggle.click();
+  const control = page.getByLabel(label).last();
+  if (await control.isHidden()) await page.getByRole("button", { name: folder }).click();
+  if (typeof value === "string") await control.selectOption({ label: value });
+  else {
+    await control.fill(String(value));
+    await control.press("Enter");
+  }
+  if (closed) await toggle.click();
+}
+
+export const limitPoints = (page, label) => setControl(page, "Stream", "points at most", label);
+export const chooseFormat = (page, label) => setControl(page, "Stream", "format", label);

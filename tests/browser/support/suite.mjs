@@ -14,6 +14,9 @@ const PATIENCE_MS = 30_000;
 export const SMALL = { width: 480, height: 360 };
 export const DESKTOP = { width: 1000, height: 700 };
 
+/** A name for 127.0.0.1 that the browser doesn't trust as it does localhost. */
+export const PLAIN_HOST = "shoal.test";
+
 function findChromium() {
   const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
     process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
@@ -22,7 +25,10 @@ function findChromium() {
 }
 
 export function launchChromium(args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]) {
-  return chromium.launch({ executablePath: findChromium(), args });
+  return chromium.launch({
+    executablePath: findChromium(),
+    args: [...args, `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`],
+  });
 }
 
 /** Repeats a check until it stops throwing, and returns its result. */
@@ -72,9 +78,9 @@ async function runTest(browser, daemon, body, t) {
     return page;
   }
 
-  /** Logs in to a session and waits for its first frame. */
-  async function watch(name, { token = daemon.token, ...options } = {}) {
-    const page = await open(`#token=${token}&session=${name}`, options);
+  /** Logs in to a session and waits for its first frame. With a `format` of null, the viewer chooses. */
+  async function watch(name, { token = daemon.token, format = "u16", ...options } = {}) {
+    const page = await open(`#token=${token}&session=${name}${format ? `&format=${format}` : ""}`, options);
     await assertShows(page, /^step \d/);
     return page;
   }

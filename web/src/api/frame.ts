@@ -1,31 +1,34 @@
-// Reads the `u16` and `jpeg` frames of proto/stream.md. The arrays are views on the message.
+// The frames of proto/stream.md, as the receiver hands them to the page.
 import type { Vec3 } from "./types";
 
-const FIELD_ARRAYS = { f32: Float32Array, i32: Int32Array, u32: Uint32Array, u8: Uint8Array };
+export const FORMATS = ["u16", "packed", "vp8", "jpeg"] as const;
+export type Format = (typeof FORMATS)[number];
+export type PointFormat = "u16" | "packed";
+export type PictureFormat = "vp8" | "jpeg";
 
-type FieldEntry = { name: string; components: number; offset: number } & (
-  | { type: "f32" | "i32" | "u32" }
-  | ({ type: "u8" } & Record<keyof Levels, number[]>)
-);
+export const isPicture = (format: Format): format is PictureFormat => format === "vp8" || format === "jpeg";
 
-interface Stamp {
+/** The width of the texture that holds a frame's points, four words a texel. render/shaders/frame.glsl knows it. */
+export const ROW_TEXELS = 2048;
+
+export interface Scene {
+  form: "points" | "glow" | "spheres" | "mesh" | "strands";
+  centre: Vec3;
+  radius: number;
+  size: number;
+  range: [number, number];
+  /** In a view of meshes. Points stand in for more than `most`. */
+  mesh?: { most: number };
+}
+
+export interface Stamp {
   seq: number;
   step: number;
   time: number;
 }
 
-interface PointsHeader extends Stamp {
-  format: "u16";
-  count: number;
-  total: number;
-  origin: Vec3;
-  scale: Vec3;
-  escapes: { count: number; offset: number };
-  fields: FieldEntry[];
-}
-
 /** A component's level n stands for `origin + scale * n`. Before clamping, its values ran from `min` to `max`. */
-interface Levels {
+export interface Levels {
   origin: number;
   scale: number;
   min: number;
@@ -33,52 +36,49 @@ interface Levels {
 }
 
 export interface Field {
-  type: keyof typeof FIELD_ARRAYS;
+  type: "f32" | "i32" | "u32" | "u8";
   components: number;
-  /** Of `values` in the payload, in bytes. */
+  /** In the frame's `words`, in bytes. */
   offset: number;
-  values: Float32Array | Int32Array | Uint32Array | Uint8Array;
   /** One for each component of a `u8` field. */
   levels?: Levels[];
 }
 
-export interface PointFrame extends Omit<PointsHeader, "fields"> {
-  payload: Uint8Array;
-  quantised: Uint16Array;
+export interface Points extends Stamp {
+  format: PointFormat;
+  scene: Scene;
+  count: number;
+  total: number;
+  /** Whole rows of a texture, which start with three u16 levels a point. Offsets into them are in bytes. */
+  words: Uint32Array<ArrayBuffer>;
+  /** A level stands for `origin + scale * level`, or if `table.length` isn't 0, for its float in the axis's table. */
+  origin: Vec3;
+  scale: Vec3;
+  table: { offset: number; length: number };
+  /** The offset of the exact points, 16 bytes each. Their levels are 65535 and the two halves of their number here. */
+  escapes: number;
   fields: Map<string, Field>;
 }
 
-export interface PictureFrame extends Stamp {
-  format: "jpeg";
+export interface Picture extends Stamp {
+  format: PictureFormat;
+  scene?: Scene;
   bitmap: ImageBitmap;
 }
 
-export type Frame = PointFrame | PictureFrame;
-
-export const ESCAPED = 65535;
-
-function decodeField(entry: FieldEntry, message: ArrayBuffer, payload: number, count: number): Field {
-  const { type, components, offset } = entry;
-  const values = new FIELD_ARRAYS[type](message, payload + offset, count * components);
-  const field = { type, components, offset, values };
-  if (entry.type !== "u8") return field;
-  const levels = entry.origin.map((origin, k) => ({
-    origin,
-    scale: entry.scale[k],
-    min: entry.min[k],
-    max: entry.max[k],
-  }));
-  return { ...field, levels: levels as Levels[] };
+/** How a frame came. Times are in milliseconds. */
+export interface Journey {
+  bytes: number;
+  /** What the server took to make it. */
+  making: number;
+  /** How much later it came than a tiny message would have on an idle link. */
+  transfer: number;
+  /** The link carries at least this many bytes a millisecond. */
+  rate: number;
+  decoding: number;
+  roundTrip: number;
+  /** When the server began to make it, as `Date.now()` counts. */
+  born: number;
 }
 
-export async function decodeFrame(message: ArrayBuffer): Promise<Frame> {
-  const headerBytes = new DataView(message).getUint32(0, true);
-  const text = new TextDecoder().decode(new Uint8Array(message, 4, headerBytes));
-  const header: PointsHeader | Omit<PictureFrame, "bitmap"> = JSON.parse(text);
-  const start = 4 + headerBytes;
-  const payload = new Uint8Array(message, start);
-  if (header.format === "jpeg") return { ...header, bitmap: await createImageBitmap(new Blob([payload])) };
-
-  const fields = new Map(header.fields.map((entry) => [entry.name, decodeField(entry, message, start, header.count)]));
-  return { ...header, payload, quantised: new Uint16Array(message, start, 3 * header.count), fields };
-}
+export type Frame = (Points | Picture) & { journey: Journey };

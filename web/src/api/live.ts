@@ -1,7 +1,7 @@
+import { type Closing, UNDECODABLE } from "../receiver/messages";
 import { repeat, sleep } from "../timing";
-import type { Frame } from "./frame";
 import { hasCode, rest } from "./rest";
-import { type StreamOptions, stream } from "./stream";
+import { type Delivery, Stream, type StreamOptions } from "./stream";
 import type { Model, Session } from "./types";
 
 /** `missing`: the daemon has no such session. `ended`: its worker is gone, so there is nothing to stream. */
@@ -14,10 +14,13 @@ export interface LiveListener {
   session(session: Session): void;
   /** What to stream, or null for nothing. It is asked after `model` and `session`. */
   options(): StreamOptions | null;
-  frame(frame: Frame, acknowledge: () => void): void;
+  frame(delivery: Delivery): void;
+  /** The daemon or this browser has turned the stream down. The next one may ask for something else. */
+  refused(closing: Closing): void;
 }
 
 const SOURCE_CHANGED = 1012;
+const NO_ROOM = 1013;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
 
@@ -26,7 +29,8 @@ export class LiveSession {
   private attempt = new AbortController();
   private link: Link = "connecting";
   private modelText = "";
-  private streaming: { sourceHash: string; optionsText: string } | null = null;
+  private sourceHash: string | null = null;
+  private streaming: { stream: Stream; contentText: string; replace: AbortController } | null = null;
   private updates = 0;
   private retryMs = FIRST_RETRY_MS;
 
@@ -40,15 +44,18 @@ export class LiveSession {
     void repeat(1000, signal, () => this.poll());
   }
 
-  /** Starts the stream anew if the listener has come to want other options. */
+  /** Steers the stream, or starts it anew, if the listener has come to want other options. */
   reconsider(): void {
-    if (this.streaming && this.streaming.optionsText !== JSON.stringify(this.listener.options())) this.attempt.abort();
+    const options = this.streaming && this.listener.options();
+    if (!options || !this.streaming) return;
+    if (this.streaming.contentText === JSON.stringify(options.content)) this.streaming.stream.steer(options.steering);
+    else this.streaming.replace.abort();
   }
 
   /** Takes the session from a REST answer, which on a slow link comes well before the stream's event. */
   accept(session: Session): void {
     this.updates++;
-    if (this.streaming && this.streaming.sourceHash !== session.source_hash) this.attempt.abort();
+    if (this.sourceHash && this.sourceHash !== session.source_hash) this.attempt.abort();
     else if (!this.signal.aborted) this.listener.session(session);
   }
 
@@ -61,7 +68,7 @@ export class LiveSession {
   private async follow(): Promise<void> {
     while (!this.signal.aborted) {
       this.attempt = new AbortController();
-      this.streaming = null;
+      this.sourceHash = null;
       const { signal } = this.attempt;
       try {
         await this.connect(signal);
@@ -89,23 +96,44 @@ export class LiveSession {
     this.accept(session);
     if (signal.aborted) return;
 
-    const onSession = (update: Session) => {
-      this.retryMs = FIRST_RETRY_MS;
-      this.setLink("live");
-      this.accept(update);
-    };
-    const options = this.listener.options();
-    this.streaming = { sourceHash: session.source_hash, optionsText: JSON.stringify(options) };
+    this.sourceHash = session.source_hash;
+    let options = this.listener.options();
     if (!options) {
-      onSession(session);
+      this.onSession(session);
       // Polling alone keeps up with the session.
       await new Promise((resolve) => signal.addEventListener("abort", resolve));
-      return;
     }
-    const onFrame = this.listener.frame.bind(this.listener);
-    const code = await stream(this.name, options, { frame: onFrame, session: onSession }, signal);
-    if (code === SOURCE_CHANGED) this.attempt.abort();
+    while (options && (await this.stream(options, signal)) && !signal.aborted) options = this.listener.options();
     if (!signal.aborted) this.setLink("reconnecting");
+  }
+
+  private onSession(session: Session): void {
+    this.setLink("live");
+    this.accept(session);
+  }
+
+  /** Resolves with whether the stream has ended only to make way for another. */
+  private async stream(options: StreamOptions, signal: AbortSignal): Promise<boolean> {
+    const replace = new AbortController();
+    signal.addEventListener("abort", () => replace.abort(), { signal: replace.signal });
+    let opened = false;
+    const session = (update: Session) => {
+      opened = true;
+      this.onSession(update);
+    };
+    const frame = (delivery: Delivery) => {
+      this.retryMs = FIRST_RETRY_MS;
+      this.listener.frame(delivery);
+    };
+    const stream = new Stream(this.name, options, { frame, session }, replace.signal);
+    this.streaming = { stream, contentText: JSON.stringify(options.content), replace };
+    const closing = await stream.closed;
+    this.streaming = null;
+    if (replace.signal.aborted) return true;
+    replace.abort();
+    if (closing.code === SOURCE_CHANGED) this.attempt.abort();
+    else if (!opened || [NO_ROOM, UNDECODABLE].includes(closing.code)) this.listener.refused(closing);
+    return false;
   }
 
   // The step rate comes with no event, and a socket can stay open for minutes after its network has gone.

@@ -1,24 +1,17 @@
 // What a view's colours need from the field that they show.
 import colormaps from "../../../kernels/lib/colormaps.glsl";
-import type { Field } from "../api/frame";
+import type { Levels, Points } from "../api/frame";
 import type { View } from "../api/types";
-import { surveyMagnitudes, surveyRange } from "./survey";
 
 type Range = [number, number];
 
 type ColorMode = "PLAIN" | "DIRECTION" | "RGB" | "RAMP";
 
-export interface Coloring {
-  /** The values at the ends of a ramp. */
-  range: Range;
-  /** Whether the field's exact values would look different from its 8 bits. */
-  tooCoarse: boolean;
-}
-
 // With fewer levels, a gradient shows bands.
 const RAMP_LEVELS = 64;
 // A vector this many levels long keeps its direction to about three degrees.
 const DIRECTION_LEVELS = 16;
+const SAMPLES = 1024;
 
 export function colorMode({ color, colormap }: View): ColorMode {
   if (!color) return "PLAIN";
@@ -33,8 +26,7 @@ export function rampColors({ colormap }: View): number[] {
 }
 
 /** Whether rounding or clamping moves any component by more than the tolerance. Changes beyond `shown` don't count. */
-function losesMore({ levels }: Field, tolerance: number, shown: Range): boolean {
-  if (!levels) return false;
+function losesMore(levels: Levels[], tolerance: number, shown: Range): boolean {
   const show = (value: number) => Math.min(Math.max(value, Math.min(...shown)), Math.max(...shown));
   const differ = (a: number, b: number) => Math.abs(show(a) - show(b)) > tolerance;
   return levels.some(
@@ -42,15 +34,27 @@ function losesMore({ levels }: Field, tolerance: number, shown: Range): boolean 
   );
 }
 
-export function fitColoring(view: View, field: Field): Coloring {
+/** The length that all but 2% of these vectors exceed. */
+function shortLength(bytes: Uint8Array, levels: Levels[], count: number): number {
+  const lengths = new Float32Array(Math.min(count, SAMPLES)).map((_, i, { length }) => {
+    // Jittered, as an even stride would alias on a lattice.
+    const first = levels.length * Math.floor(((i + ((i * 0.618034) % 1)) * count) / length);
+    return Math.hypot(...levels.map(({ origin, scale }, k) => origin + scale * (bytes[first + k] as number)));
+  });
+  return lengths.sort()[Math.round(0.02 * (lengths.length - 1))] ?? 0;
+}
+
+/** Whether the colour field's exact values would look different from the 8 bits that this frame has. */
+export function tooCoarse(view: View, { fields, words, count, scene }: Points): boolean {
+  const { levels, offset } = fields.get(view.color ?? "") ?? {};
   const mode = colorMode(view);
+  if (!levels) return false;
   if (mode === "DIRECTION") {
-    const tolerance = surveyMagnitudes(field)(0.02) / DIRECTION_LEVELS;
-    return { range: [0, 1], tooCoarse: losesMore(field, tolerance, [-Infinity, Infinity]) };
+    const tolerance = shortLength(new Uint8Array(words.buffer, offset), levels, count) / DIRECTION_LEVELS;
+    return losesMore(levels, tolerance, [-Infinity, Infinity]);
   }
-  const range: Range = mode === "RGB" ? [0, 1] : (view.range ?? surveyRange(field));
-  const [low, high] = range;
+  const [low, high] = mode === "RGB" ? [0, 1] : scene.range;
   // A component beyond the end of the range puts the length beyond it too.
-  const shown: Range = mode === "RAMP" && field.components > 1 ? [-high, high] : range;
-  return { range, tooCoarse: losesMore(field, Math.abs(high - low) / RAMP_LEVELS, shown) };
+  const shown: Range = mode === "RAMP" && levels.length > 1 ? [-high, high] : [low, high];
+  return losesMore(levels, Math.abs(high - low) / RAMP_LEVELS, shown);
 }

@@ -17,7 +17,7 @@ export function hookSource(hooks: Hooks | null): string {
   return hooks?.code ?? noHooks;
 }
 
-function fieldType({ view, fields, images }: Header, name: string): string | undefined {
+export function fieldType({ view, fields, images }: Header, name: string): string | undefined {
   return view.texels ? ["float", "vec2", "vec3", "vec4"][(images?.[name]?.channels ?? 4) - 1] : fields?.[name];
 }
 

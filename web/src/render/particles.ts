@@ -1,30 +1,19 @@
-import { Vector2, Vector3, type WebGLRenderer } from "three";
-import type { Frame, PointFrame } from "../api/frame";
-import type { StreamOptions } from "../api/stream";
+import { Vector2, type WebGLRenderer } from "three";
+import type { Points } from "../api/frame";
 import type { Header, Hooks, Model, Session } from "../api/types";
-import { fitColoring, rampColors } from "./coloring";
+import { rampColors } from "./coloring";
 import { ShaderError } from "./gl";
-import { hookFields, paramsUniform, readsId } from "./hooks";
-import { createTargets, type Form, Passes } from "./passes";
+import { paramsUniform } from "./hooks";
+import { createTargets, Passes } from "./passes";
 import { Payload } from "./payload";
-import type { CameraRig } from "./rig";
-import { type Grids, type MeshShape, meshLimit, meshShape, refined } from "./shapes";
-import type { Area, Drawing, Look } from "./stage";
-import { type Extent, surveyExtent } from "./survey";
+import { type Grids, type MeshShape, meshShape, refined } from "./shapes";
+import type { Sight } from "./stage";
 import { ViewUniform } from "./view";
 
 const MAX_TARGET_PIXELS = 9e6;
 
-export interface ParticleEvents {
-  /** The frames that arrive are not precise enough. */
-  optionsChanged(): void;
-  /** Gives the most meshes that are drawn if there are more particles than that, or else null. */
-  pointsForMeshes(limit: number | null): void;
-  hooksRefused(message: string): void;
-}
-
 /** Draws every view of particles: into half-float targets first, and from there with occlusion or glow to the canvas. */
-export class ParticleDrawing implements Drawing {
+export class ParticleDrawing {
   private readonly header: Header;
   private readonly mesh: MeshShape | null;
   private readonly payload = new Payload();
@@ -34,14 +23,11 @@ export class ParticleDrawing implements Drawing {
   private hooks: Hooks | null;
   private passes: Passes | null = null;
   private planKey = "";
-  private frame: PointFrame | null = null;
-  private extent: Extent = { centre: new Vector3(), radius: 1 };
-  private capacity = 0;
-  private exact = false;
+  private frame: Points | null = null;
 
   constructor(
-    private readonly model: Model,
-    private readonly events: ParticleEvents,
+    model: Model,
+    private readonly onHooksRefused: (message: string) => void,
   ) {
     const { targets } = this;
     const { view } = model.header;
@@ -66,21 +52,9 @@ export class ParticleDrawing implements Drawing {
     };
   }
 
-  // A hook can magnify any rounding, so it gets exact fields, unless points are standing in for its meshes anyway.
-  options(maxPoints: number): StreamOptions {
-    const { header, hooks } = this.model;
-    const idsDiffer = Boolean(header.population) || this.capacity > maxPoints;
-    const fields = new Set([header.view.color, ...hookFields(hooks), readsId(hooks) && idsDiffer && "id"]);
-    const standIns = !header.population && this.tooManyForMeshes(Math.min(this.capacity, maxPoints));
-    const exact = this.exact || (hookFields(hooks).length > 0 && !standIns);
-    const names = [...fields].filter(Boolean).join(",");
-    return { format: "u16", max_points: maxPoints, fields: names, field_bits: exact ? 32 : 8 };
-  }
-
+  /** Returns whether the session has changed in a way that shows. */
   follow(session: Session): boolean {
     const { params, sim } = this.uniforms;
-    const [width = 0, height = 0] = this.header.images?.position?.size ?? session.size ?? [];
-    this.capacity = this.header.view.texels ? width * height : session.count;
     if (!this.hooks) return false;
     const before = JSON.stringify([params, sim]);
     params.value = paramsUniform(this.header, session);
@@ -88,43 +62,22 @@ export class ParticleDrawing implements Drawing {
     return JSON.stringify([params, sim]) !== before;
   }
 
-  load(frame: Frame): Extent | null {
-    if (frame.format !== "u16") return null;
-    const { view } = this.header;
+  load(frame: Points): void {
     this.frame = frame;
     this.payload.load(frame);
     this.uniforms.sim.value.time = frame.time;
-    this.events.pointsForMeshes(this.mesh && this.tooManyForMeshes(frame.count) ? meshLimit(this.mesh) : null);
-    if (frame.count === 0) return null;
-
-    const field = frame.fields.get(view.color ?? "");
-    const coloring = field && fitColoring(view, field);
-    if (coloring) this.uniforms.shoal_range.value = coloring.range;
-    // It stays so, or a field on the edge would restart the stream again and again.
-    if (coloring?.tooCoarse && !this.exact) {
-      this.exact = true;
-      this.events.optionsChanged();
-    }
-    // The outskirts of a glowing cloud are faint, so its core is what to frame and expose for.
-    const form = this.form(frame);
-    this.extent = surveyExtent(frame, form === "glow" ? 0.75 : 0.98);
-    if (form !== "glow" && form !== "points") this.extent.radius += (view.size ?? 0) / 2;
-    return this.extent;
+    this.uniforms.shoal_range.value = frame.scene.range;
   }
 
-  area(free: Area): Area {
-    return free;
-  }
-
-  draw(renderer: WebGLRenderer, rig: CameraRig, look: Look): void {
+  draw(renderer: WebGLRenderer, sight: Sight): void {
     if (!this.frame) return;
     try {
-      this.drawFrame(this.frame, renderer, rig, look);
+      this.drawFrame(this.frame, renderer, sight);
     } catch (error) {
       if (!(error instanceof ShaderError && this.hooks)) throw error;
       this.hooks = null;
-      this.events.hooksRefused(error.message);
-      this.draw(renderer, rig, look);
+      this.onHooksRefused(error.message);
+      this.draw(renderer, sight);
     }
   }
 
@@ -132,20 +85,8 @@ export class ParticleDrawing implements Drawing {
     for (const part of [this.passes, this.payload, ...Object.values(this.targets)]) part?.dispose();
   }
 
-  private tooManyForMeshes(count: number): boolean {
-    return this.mesh !== null && count > meshLimit(this.mesh);
-  }
-
-  private form({ count }: PointFrame): Form {
-    const { draw, blend } = this.header.view;
-    if (draw === "spheres" || draw === "strands" || (draw === "mesh" && !this.tooManyForMeshes(count))) return draw;
-    return blend === "additive" ? "glow" : "points";
-  }
-
-  private passesFor(frame: PointFrame): Passes {
+  private passesFor({ fields, scene: { form } }: Points): Passes {
     const { header, hooks } = this;
-    const { fields } = frame;
-    const form = this.form(frame);
     const layout = [...fields].map(([name, { type, components }]) => [name, type, components]);
     const key = JSON.stringify([form, layout, hooks !== null]);
     if (this.passes && key === this.planKey) return this.passes;
@@ -155,22 +96,22 @@ export class ParticleDrawing implements Drawing {
     return this.passes;
   }
 
-  private drawFrame(frame: PointFrame, renderer: WebGLRenderer, rig: CameraRig, look: Look): void {
+  private drawFrame(frame: Points, renderer: WebGLRenderer, { rig, look }: Sight): void {
     const { view, uniforms, header } = this;
     const passes = this.passesFor(frame);
-    const form = this.form(frame);
+    const { scene } = frame;
     const canvas = renderer.getSize(uniforms.shoal_size.value);
     this.resize(canvas, renderer.getPixelRatio());
 
     // Props and the floor need shadows where the particles are few, or all in one place.
-    const radius = Math.max(this.extent.radius, passes.scenery ? 0.7 * rig.span : 0);
-    view.aim(rig, { ...this.extent, radius }, passes.scenery);
+    const radius = Math.max(scene.radius, passes.scenery ? 0.7 * rig.span : 0);
+    view.aim(rig, { ...scene, radius }, passes.scenery);
     view.count = frame.count;
-    view.size = look.size * (header.view.size ?? this.extent.radius * this.fittedSize(frame));
+    view.size = look.size * scene.size;
     uniforms.shoal_floor.value = (header.view.floor ?? 0) - view.eye.y;
     uniforms.shoal_brightness.value = look.brightness;
 
-    const length = form === "strands" ? (header.strands?.length ?? 2) : 1;
+    const length = scene.form === "strands" ? (header.strands?.length ?? 2) : 1;
     passes.setCount(frame.count / length, this.grids(length, canvas.y));
     for (const layer of passes.layers) {
       const { height } = layer.target === this.targets.glow ? layer.target : this.targets.picture;
@@ -195,16 +136,5 @@ export class ParticleDrawing implements Drawing {
     if (!this.mesh) return [[Math.max(strandLength - 1, 1), 1]];
     const nearest = Math.max(centre.length() - radius, size);
     return refined(this.mesh, count, (size * lens.y * canvasHeight) / (2 * nearest));
-  }
-
-  /** A particle's size as a share of the cloud's radius. Few points stay apart, and many close up into a surface. */
-  private fittedSize({ count: living, total }: PointFrame): number {
-    const { view, strands, population } = this.header;
-    // A population's particles would otherwise swell and shrink as it changes.
-    const count = population && total > 0 ? (this.capacity * living) / total : Math.max(living, 1);
-    if (view.draw === "strands") return Math.min(0.4 * Math.sqrt((strands?.length ?? 1) / count), 0.03);
-    if (view.draw !== "points") return Math.min(0.75 / Math.cbrt(count), 0.3) / Math.sqrt(this.mesh?.girth ?? 1);
-    const layers = view.blend === "additive" ? 0.5 * (count / 4096) ** 0.4 : 0.75 * (count / 4096) ** 0.28;
-    return Math.min(2 * Math.sqrt(layers / count), 0.07);
   }
 }

@@ -26,20 +26,18 @@ import screen from "../../../kernels/draw/screen.glsl";
 import spheres from "../../../kernels/draw/spheres.glsl";
 import strands from "../../../kernels/draw/strands.glsl";
 import viewSource from "../../../kernels/draw/view.glsl";
-import type { Field } from "../api/frame";
+import type { Field, Scene } from "../api/frame";
 import type { Header, Hooks } from "../api/types";
 import { colorMode } from "./coloring";
 import { ADDING, bareVertices, type Drawable, Layer, shader } from "./gl";
 import { hookSource, loaderSource } from "./hooks";
 import { Batch, type Grids, meshShape } from "./shapes";
 
-export type Form = "points" | "glow" | "spheres" | "mesh" | "strands";
-
 /** All that the programs depend on. */
 export interface Plan {
   header: Header;
   hooks: Hooks | null;
-  form: Form;
+  form: Scene["form"];
   fields: Map<string, Field>;
 }
 

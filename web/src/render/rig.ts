@@ -1,12 +1,16 @@
 import { MathUtils, MOUSE, PerspectiveCamera, TOUCH, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import type { Camera } from "../api/types";
-import type { Extent } from "./survey";
+import type { Scene } from "../api/frame";
+import type { Camera, Vec3 } from "../api/types";
+
+export type Extent = Pick<Scene, "centre" | "radius">;
 
 const DEFAULT_FOV = 40;
 /** What a model reads in a session that has no camera. */
 const UNSET_CAMERA: Camera = { eye: [0, 0, 10], target: [0, 0, 0], fov: 45 };
 const FIT_MARGIN = 1.3;
+/** A move of this share of the distance to the target is a tenth of a pixel or so. */
+const UNSEEN = 1e-4;
 
 /** The viewer's own camera. It starts from the session's, or else keeps the particles framed until it is moved. */
 export class CameraRig {
@@ -16,13 +20,13 @@ export class CameraRig {
   private following: "no" | "jump" | "ease" = "jump";
   private held = false;
   private freeAspect = 1;
+  private posed: Camera | null = null;
   private onSteer: ((camera: Camera) => void) | null = null;
 
-  constructor(canvas: HTMLCanvasElement, onMove: () => void) {
+  constructor(canvas: HTMLCanvasElement) {
     this.camera.position.set(0.45, 0.4, 1);
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.addEventListener("change", () => {
-      onMove();
       const { position } = this.camera;
       if (this.held) this.onSteer?.({ eye: position.toArray(), target: this.controls.target.toArray(), fov: this.fov });
     });
@@ -42,6 +46,16 @@ export class CameraRig {
   /** Half the height of what is seen at the target. */
   get span(): number {
     return this.focus * Math.tan(MathUtils.degToRad(this.fov / 2));
+  }
+
+  /** Where the camera is, or null while it waits for particles to frame. Until it has visibly moved, this is one object. */
+  pose(): Camera | null {
+    const [{ position }, { target }, { posed }] = [this.camera, this.controls, this];
+    const near = (point: Vector3, before: Vec3) => point.distanceTo(new Vector3(...before)) <= UNSEEN * this.focus;
+    if (this.following === "jump") this.posed = null;
+    else if (!posed || !near(position, posed.eye) || !near(target, posed.target))
+      this.posed = { eye: position.toArray(), target: target.toArray() };
+    return this.posed;
   }
 
   /**
@@ -68,6 +82,7 @@ export class CameraRig {
       this.camera.position.set(...camera.eye);
       this.controls.target.set(...camera.target);
     }
+    this.posed = null;
     this.project();
   }
 
@@ -82,9 +97,9 @@ export class CameraRig {
     this.project();
   }
 
-  /** Moves the camera on by some seconds, and returns whether it is still closing in on the particles. */
-  advance(seconds: number, extent: Extent | null, degreesPerSecond: number): boolean {
-    const closing = this.following !== "no" && extent !== null && this.follow(extent, seconds);
+  /** Moves the camera on by some seconds. */
+  advance(seconds: number, extent: Extent | null, degreesPerSecond: number): void {
+    if (this.following !== "no" && extent) this.follow(extent, seconds);
     this.controls.autoRotate = degreesPerSecond !== 0 && !this.held;
     // OrbitControls counts in turns a minute.
     this.controls.autoRotateSpeed = degreesPerSecond / 6;
@@ -92,7 +107,6 @@ export class CameraRig {
     this.controls.dampingFactor = 1 - Math.exp(-12 * seconds);
     this.controls.update(seconds);
     this.camera.updateMatrixWorld();
-    return closing;
   }
 
   dispose(): void {
@@ -106,19 +120,19 @@ export class CameraRig {
     this.camera.updateProjectionMatrix();
   }
 
-  private follow({ centre, radius }: Extent, seconds: number): boolean {
+  private follow(extent: Extent, seconds: number): void {
+    const [centre, radius] = [new Vector3(...extent.centre), extent.radius];
     const { target } = this.controls;
     const offset = new Vector3().subVectors(this.camera.position, target);
     const wanted = (FIT_MARGIN * radius) / Math.sin(MathUtils.degToRad(this.fov / 2));
     const gap = Math.abs(Math.log(wanted / offset.length())) + target.distanceTo(centre) / radius;
-    if (gap < 2e-3) return false;
-
     const share = this.following === "jump" || gap > 20 ? 1 : 1 - Math.exp(-4 * seconds);
     this.following = "ease";
+    if (gap < 2e-3) return;
+
     target.lerp(centre, share);
     if (offset.lengthSq() === 0) offset.set(0, 0, 1);
     offset.multiplyScalar((wanted / offset.length()) ** share);
     this.camera.position.addVectors(target, offset);
-    return true;
   }
 }

@@ -1,9 +1,10 @@
-import { WebGLRenderer } from "three";
-import type { Frame } from "../api/frame";
-import type { StreamOptions } from "../api/stream";
+import { Vector2, WebGLRenderer } from "three";
+import type { Delivery } from "../api/stream";
 import type { Session } from "../api/types";
-import { CameraRig } from "./rig";
-import type { Extent } from "./survey";
+import type { ParticleDrawing } from "./particles";
+import type { PictureDrawing, RemoteView } from "./pictures";
+import { CameraRig, type Extent } from "./rig";
+import { Stopwatch } from "./stopwatch";
 
 /** What this viewer alone has chosen. Size and brightness are factors, and orbit is in degrees a second. */
 export interface Look {
@@ -20,18 +21,28 @@ export interface Area {
   height: number;
 }
 
-/** One way to draw a session's frames. */
-export interface Drawing {
-  /** The stream that it needs. */
-  options(maxPoints: number): StreamOptions;
-  /** Returns whether the session has changed in a way that shows. */
-  follow(session: Session): boolean;
-  /** Returns where the particles are, if there are any. */
-  load(frame: Frame): Extent | null;
-  /** Where the picture lies, given the part of the canvas that is not under the controls. */
-  area(free: Area): Area;
-  draw(renderer: WebGLRenderer, rig: CameraRig, look: Look, free: Area): void;
-  dispose(): void;
+/** How and where the session is seen. */
+export interface Sight {
+  rig: CameraRig;
+  look: Look;
+  /** In CSS pixels, each of which has `ratio` of the display's each way. */
+  canvas: Vector2;
+  ratio: number;
+  /** The part that is not under the controls. */
+  free: Area;
+}
+
+/** What shows each kind of frame. An image has no particles. */
+export interface Drawings {
+  particles: ParticleDrawing | null;
+  pictures: PictureDrawing;
+}
+
+export interface StageEvents {
+  /** The camera, the look or the window has changed. */
+  sightChanged(): void;
+  taken(delivery: Delivery): void;
+  pointsDrawn(count: number, ms: number): void;
 }
 
 function createRenderer(canvas: HTMLCanvasElement): WebGLRenderer {
@@ -49,17 +60,24 @@ function createRenderer(canvas: HTMLCanvasElement): WebGLRenderer {
   return renderer;
 }
 
+function drawsInSoftware(gl: WebGL2RenderingContext): boolean {
+  const name = gl.getParameter(gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
+  return /swiftshader|llvmpipe|software|basic render/i.test(name);
+}
+
 /** The canvas and its camera. It redraws only when something has changed, at most once a display frame. */
 export class Stage {
-  private readonly look: Look = { size: 1, brightness: 1, orbit: 0 };
-  private readonly renderer: WebGLRenderer;
   readonly rig: CameraRig;
+  readonly software: boolean;
+  private readonly sight: Sight;
+  private readonly renderer: WebGLRenderer;
+  private readonly stopwatch: Stopwatch;
   private readonly resizes = new ResizeObserver(() => this.resize());
-  private drawing: Drawing | null = null;
+  private drawings: Drawings | null = null;
   private extent: Extent | null = null;
-  private loaded = false;
-  private free: Area = { x: 0, y: 0, width: 1, height: 1 };
-  private waiting: { frame: Frame; onTaken: () => void } | null = null;
+  private shown: Delivery | null = null;
+  private waiting: Delivery | null = null;
+  private pose: object | null = null;
   private stale = true;
   private lastMs = 0;
 
@@ -67,82 +85,136 @@ export class Stage {
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly panel: Element,
+    private readonly events: StageEvents,
   ) {
-    const invalidate = () => this.invalidate();
     this.renderer = createRenderer(canvas);
-    this.rig = new CameraRig(canvas, invalidate);
-    canvas.addEventListener("webglcontextrestored", invalidate);
+    const gl = this.renderer.getContext() as WebGL2RenderingContext;
+    this.software = drawsInSoftware(gl);
+    this.stopwatch = new Stopwatch(gl);
+    this.rig = new CameraRig(canvas);
+    this.sight = {
+      rig: this.rig,
+      look: { size: 1, brightness: 1, orbit: 0 },
+      canvas: new Vector2(1, 1),
+      ratio: 1,
+      free: { x: 0, y: 0, width: 1, height: 1 },
+    };
+    canvas.addEventListener("webglcontextrestored", () => {
+      this.stale = true;
+    });
     this.resizes.observe(canvas);
     this.resizes.observe(panel);
     this.renderer.setAnimationLoop((ms) => this.tick(ms));
   }
 
-  setDrawing(drawing: Drawing | null): void {
-    this.drawing?.dispose();
-    this.drawing = drawing;
-    this.extent = null;
-    this.loaded = false;
-    this.waiting = null;
+  setDrawings(drawings: Drawings | null): void {
+    for (const drawing of Object.values(this.drawings ?? {})) drawing?.dispose();
+    for (const delivery of [this.shown, this.waiting]) delivery?.release();
+    this.drawings = drawings;
+    this.extent = this.shown = this.waiting = null;
+    this.canvas.hidden = !drawings;
+    this.resize();
+  }
+
+  follow(session: Session): void {
+    this.drawings?.pictures.follow(session);
+    if (this.drawings?.particles?.follow(session)) this.invalidate();
   }
 
   /** Queues a frame in place of any that is still waiting. A hidden tab takes none, which halts its stream. */
-  show(frame: Frame, onTaken: () => void): void {
-    this.waiting = { frame, onTaken };
+  show(delivery: Delivery): void {
+    this.waiting?.release();
+    this.waiting = delivery;
   }
 
   setLook(change: Partial<Look>): void {
-    Object.assign(this.look, change);
-    this.stale = true;
+    Object.assign(this.sight.look, change);
+    this.invalidate();
+    this.events.sightChanged();
   }
 
-  invalidate(): void {
-    this.stale = true;
-  }
-
+  /** Where the model's pointer is measured. */
   pictureArea(): Area {
-    return this.drawing?.area(this.free) ?? this.free;
+    const { free } = this.sight;
+    return this.drawings && !this.drawings.particles ? this.drawings.pictures.area(free) : free;
+  }
+
+  pixels(): number {
+    return this.canvas.width * this.canvas.height;
+  }
+
+  remoteView(): RemoteView {
+    return this.drawings?.pictures.view(this.sight) ?? { width: 1, height: 1, steering: () => ({}) };
   }
 
   dispose(): void {
     this.resizes.disconnect();
     this.rig.dispose();
-    this.drawing?.dispose();
+    this.setDrawings(null);
     this.renderer.setAnimationLoop(null);
     this.renderer.dispose();
     // Browsers allow only a few contexts, and would free this one only when they collect it.
     this.renderer.forceContextLoss();
   }
 
+  /** A picture stays as it is until the server sends another. */
+  private invalidate(): void {
+    this.stale ||= this.shown !== null && "words" in this.shown.frame;
+  }
+
   private resize(): void {
+    const { sight } = this;
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (width === 0 || height === 0) return;
-    this.renderer.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
     // A panel that is hidden, or spans a phone's width, starts near the left edge.
     const { left } = this.panel.getBoundingClientRect();
-    this.free = { x: 0, y: 0, width: left > width / 3 ? left : width, height };
-    this.rig.setViewport(width, height, width - this.free.width);
+    sight.free = { x: 0, y: 0, width: left > width / 3 ? left : width, height };
+    sight.canvas.set(width, height);
+    sight.ratio = Math.min(devicePixelRatio, 2);
+    this.renderer.setDrawingBufferSize(width, height, sight.ratio);
+    this.rig.setViewport(width, height, width - sight.free.width);
     // Resizing clears the canvas, and the next tick would come after that blank has been shown.
     this.draw();
+    this.events.sightChanged();
   }
 
   private tick(ms: number): void {
     const seconds = Math.min(Math.max(ms - this.lastMs, 1) / 1000, 0.5);
     this.lastMs = ms;
-    if (this.waiting && this.drawing) {
-      this.extent = this.drawing.load(this.waiting.frame);
-      this.waiting.onTaken();
-      this.waiting = null;
-      this.loaded = true;
-      this.stale = true;
+    const free = !this.stopwatch.busy;
+    if (free && this.waiting) this.take(this.waiting);
+    if (!this.shown) return;
+    this.rig.advance(seconds, this.extent, this.sight.look.orbit);
+    const pose = this.rig.pose();
+    if (pose !== this.pose) {
+      this.pose = pose;
+      this.invalidate();
+      this.events.sightChanged();
     }
-    if (!this.loaded) return;
-    const closing = this.rig.advance(seconds, this.extent, this.look.orbit);
-    if (closing || this.stale || this.look.orbit !== 0) this.draw();
+    if (free && this.stale) this.draw();
+  }
+
+  private take(delivery: Delivery): void {
+    const { frame } = delivery;
+    if ("bitmap" in frame) this.drawings?.pictures.load(frame);
+    else this.drawings?.particles?.load(frame);
+    this.extent = "count" in frame && frame.count === 0 ? null : (frame.scene ?? null);
+    this.shown?.release();
+    this.shown = delivery;
+    this.waiting = null;
+    this.stale = true;
+    this.events.taken(delivery);
   }
 
   private draw(): void {
-    if (!this.loaded) return;
+    const { drawings, renderer, sight, stopwatch } = this;
+    const frame = this.shown?.frame;
+    if (!frame || !drawings) return;
     this.stale = false;
-    this.drawing?.draw(this.renderer, this.rig, this.look, this.free);
+    if ("bitmap" in frame) drawings.pictures.draw(renderer, sight);
+    else {
+      const report = (ms: number) => this.events.pointsDrawn(frame.count, ms);
+      stopwatch.time(() => drawings.particles?.draw(renderer, sight), report);
+    }
   }
 }

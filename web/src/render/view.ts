@@ -1,6 +1,5 @@
 import { Matrix3, Vector3, Vector4 } from "three";
-import type { CameraRig } from "./rig";
-import type { Extent } from "./survey";
+import type { CameraRig, Extent } from "./rig";
 
 // The light moves with the camera, so things are lit from the upper left on every side.
 const TO_LIGHT = new Vector3(-0.6, 0.68, 0.42).normalize();
@@ -28,7 +27,7 @@ export class ViewUniform {
     this.eye.copy(camera.position);
     this.camera.setFromMatrix4(camera.matrixWorld);
     this.lens.set(projection[0], projection[5], -projection[8], -projection[9]);
-    this.centre.subVectors(centre, this.eye);
+    this.centre.set(...centre).sub(this.eye);
     this.radius = radius;
     // The near plane follows the focus, and a target far beyond the particles must not push it past them.
     this.focus = Math.min(focus, 10 * Math.max(this.centre.length(), radius)) || radius;

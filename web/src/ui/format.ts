@@ -14,6 +14,11 @@ export function reading(value: number): string {
   return size >= 999.5 ? whole(value) : value.toPrecision(3);
 }
 
+export function bitsPerSecond(bytesPerSecond: number): string {
+  const megabits = bytesPerSecond / 125_000;
+  return megabits < 1 ? `${whole(1000 * megabits)} kbit/s` : `${reading(megabits)} Mbit/s`;
+}
+
 /** A setting: whole numbers in full, and others to the digits that a float32 is sure to hold. */
 export function setting(value: number): string {
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));

@@ -1,7 +1,7 @@
-// Reads a `u16` frame of proto/stream.md, whose payload lies in a texture.
+// Reads a frame of points, whose words lie in a texture as api/frame.ts describes them.
 uniform highp usampler2D shoal_payload;
 uniform vec3 shoal_origin, shoal_scale;
-uniform uint shoal_escapes;
+uniform uint shoal_escapes, shoal_table, shoal_table_length;
 
 // A field's first byte, and what turns a u8 level into its value.
 struct ShoalField { uint offset; vec4 origin, scale; };
@@ -30,7 +30,8 @@ vec4 shoal_u8(ShoalField f, uint index, uint components) {
 
 vec3 shoal_position(uint index) {
     uvec3 level = shoal_bytes(6u * index).xxy >> uvec3(0u, 16u, 0u) & 65535u;
-    if (level.x != 65535u) return shoal_origin + shoal_scale * vec3(level);
-    // payload.ts has put the number of its record in an escaped point's y and z.
-    return uintBitsToFloat(shoal_words(shoal_escapes, level.y | level.z << 16, 4u).yzw);
+    if (level.x == 65535u) return uintBitsToFloat(shoal_words(shoal_escapes, level.y | level.z << 16, 4u).yzw);
+    if (shoal_table_length == 0u) return shoal_origin + shoal_scale * vec3(level);
+    uvec3 at = shoal_table + 4u * (level + shoal_table_length * uvec3(0u, 1u, 2u));
+    return uintBitsToFloat(uvec3(shoal_word(at.x), shoal_word(at.y), shoal_word(at.z)));
 }

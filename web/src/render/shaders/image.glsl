@@ -1,6 +1,7 @@
 // Follows screen.glsl. Shows a picture, whose first row is its top one, in a part of the canvas.
 uniform sampler2D picture;
 uniform vec4 area; // Its upper left corner and size, in shares of the canvas.
+out vec4 shoal_result;
 
 void main() {
     vec2 uv = (vec2(shoal_at.x, 1.0 - shoal_at.y) - area.xy) / area.zw;

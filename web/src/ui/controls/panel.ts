@@ -1,6 +1,8 @@
 import { Pane } from "tweakpane";
+import { type Format, isPicture } from "../../api/frame";
 import { drawsParticles, type Header, type Settings } from "../../api/types";
 import type { Look } from "../../render/stage";
+import { formatsFor, POINT_LIMITS, type Wish } from "../../tuning/tuner";
 import { whole } from "../format";
 import { addInput, addNumber, addParam } from "./inputs";
 import { sliderPlugin } from "./slider";
@@ -9,21 +11,20 @@ import type { Writer } from "./writer";
 export interface PanelActions {
   refuse(error: Error): void;
   look(change: Partial<Look>): void;
-  limitPoints(maxPoints: number): void;
+  wish(wish: Wish): void;
 }
-
-export const DEFAULT_MAX_POINTS = 2 ** 20;
-const POINT_LIMITS = [2 ** 14, 2 ** 16, 2 ** 18, 2 ** 20, 2 ** 22];
 
 /** The controls for one model. They show the daemon's values, except where an edit is still on its way. */
 export class Panel {
   private readonly pane: Pane;
   private readonly followers: ((settings: Settings) => void)[] = [];
+  private readonly link = { text: "" };
   private known: Settings | null = null;
 
   constructor(
     container: HTMLElement,
     header: Header,
+    wish: Wish,
     private readonly writer: Writer,
     private readonly actions: PanelActions,
   ) {
@@ -32,11 +33,16 @@ export class Panel {
     this.addParams(header);
     this.addRun();
     this.addView(header);
+    if (header.view.draw !== "none") this.addStream(header, wish);
   }
 
   update(settings: Settings): void {
     this.known = settings;
     this.refresh();
+  }
+
+  showLink(text: string): void {
+    this.link.text = text;
   }
 
   dispose(): void {
@@ -86,12 +92,11 @@ export class Panel {
   }
 
   private addView({ view }: Header): void {
-    const { look, limitPoints } = this.actions;
+    const { look } = this.actions;
     // A viewer who has asked for less motion gets a still camera.
     const still = !drawsParticles(view) || matchMedia("(prefers-reduced-motion: reduce)").matches;
     const orbit = still ? 0 : (view.orbit ?? 0);
     look({ size: 1, brightness: 1, orbit });
-    limitPoints(DEFAULT_MAX_POINTS);
     if (!drawsParticles(view)) return;
 
     const folder = this.pane.addFolder({ title: "View", expanded: false });
@@ -101,7 +106,35 @@ export class Panel {
     addNumber(folder, "orbit", orbit, { min: -30, max: 30, usual: 0, integer: true }, (value) =>
       look({ orbit: value }),
     );
-    const options = POINT_LIMITS.map((value) => ({ text: whole(value), value }));
-    addInput(folder, DEFAULT_MAX_POINTS, { label: "points at most", options }, limitPoints);
+  }
+
+  private addStream(header: Header, initial: Wish): void {
+    const folder = this.pane.addFolder({ title: "Stream", expanded: false });
+    const formats = formatsFor(header);
+    let wish = { ...initial, format: formats.find((format) => format === initial.format) ?? null };
+    const choose = <T>(
+      label: string,
+      value: T,
+      options: { text: string; value: T }[],
+      onEdit: (value: T) => Partial<Wish>,
+    ) =>
+      addInput(folder, value, { label, options }, (chosen) => {
+        wish = { ...wish, ...onEdit(chosen) };
+        this.actions.wish(wish);
+        dimLimit();
+      });
+    const named = formats.map((value) => ({ text: `${value} ${isPicture(value) ? "pictures" : "positions"}`, value }));
+    choose<Format | "">("format", wish.format ?? "", [{ text: "automatic", value: "" }, ...named], (format) => ({
+      format: format || null,
+    }));
+
+    const counts = [...new Set([...POINT_LIMITS, wish.maxPoints ?? 0, 0])].sort((a, b) => a - b);
+    const limits = counts.map((value) => ({ text: value ? whole(value) : "automatic", value }));
+    const limit = choose("points at most", wish.maxPoints ?? 0, limits, (count) => ({ maxPoints: count || null }));
+    const dimLimit = () => limit.element.classList.toggle("overridden", wish.format !== null && isPicture(wish.format));
+    dimLimit();
+    limit.element.hidden = !drawsParticles(header.view);
+    const link = folder.addBinding(this.link, "text", { label: "link", readonly: true, interval: 500 });
+    link.element.querySelector("input")?.setAttribute("aria-label", "link");
   }
 }

@@ -72,7 +72,6 @@ export class Input {
     if (this.writer.expected(session).camera !== session.camera) return;
     this.cameraText = text;
     this.stage.rig.place(session.camera);
-    this.stage.invalidate();
   }
 
   private async askAccess(): Promise<void> {

@@ -1,22 +1,29 @@
-import type { Frame } from "../../api/frame";
 import { type Link, type LiveListener, LiveSession } from "../../api/live";
 import { hasCode, rest } from "../../api/rest";
-import type { StreamOptions } from "../../api/stream";
-import type { Model, Session } from "../../api/types";
-import { ImageDrawing } from "../../render/image";
+import type { Delivery, StreamOptions } from "../../api/stream";
+import { drawsParticles, type Model, type Session } from "../../api/types";
+import { type Closing, UNDECODABLE } from "../../receiver/messages";
+import { Needs } from "../../render/needs";
 import { ParticleDrawing } from "../../render/particles";
-import { type Drawing, Stage } from "../../render/stage";
-import { DEFAULT_MAX_POINTS, Panel } from "../controls/panel";
+import { ImageDrawing, RemoteDrawing } from "../../render/pictures";
+import { type Drawings, Stage } from "../../render/stage";
+import { replaceRoute } from "../../route";
+import { guessLink } from "../../tuning/meters";
+import { Tuner, type Wish } from "../../tuning/tuner";
+import { Panel } from "../controls/panel";
 import { Writer } from "../controls/writer";
 import { button, el, setNote, setText } from "../dom";
-import { explain } from "../format";
+import { bitsPerSecond, explain, whole } from "../format";
 import { icon } from "../icons";
 import { Toast } from "../toast";
 import { Input } from "./input";
 import { Measures } from "./measures";
 import { Notice } from "./notice";
+import { Readout } from "./readout";
 import { Summary } from "./summary";
 import { Transport } from "./transport";
+
+const link = guessLink();
 
 /** Wires one live session to the picture and to the parts laid over it. */
 class SessionPage implements LiveListener {
@@ -46,13 +53,13 @@ class SessionPage implements LiveListener {
     () => this.panel?.refresh(),
   );
   private readonly summary: Summary;
+  private readonly readout: Readout;
   private readonly measures: Measures;
   private readonly transport: Transport;
   private readonly live: LiveSession;
   private stage: Stage | null = null;
   private input: Input | null = null;
-  private drawing: Drawing | null = null;
-  private maxPoints = DEFAULT_MAX_POINTS;
+  private tuner: Tuner | null = null;
   private panel: Panel | null = null;
   private state: Link = "connecting";
   private known: Session | null = null;
@@ -60,9 +67,11 @@ class SessionPage implements LiveListener {
 
   constructor(
     private readonly name: string,
+    private wish: Wish,
     signal: AbortSignal,
   ) {
-    this.summary = new Summary(name);
+    this.readout = new Readout(signal);
+    this.summary = new Summary(name, this.readout.element);
     this.measures = new Measures(name, signal);
     this.transport = new Transport(
       {
@@ -78,7 +87,11 @@ class SessionPage implements LiveListener {
     this.element = el("main", { class: "session" }, this.canvas, el("div", { class: "overlay" }, ...overlay));
 
     try {
-      this.stage = new Stage(this.canvas, this.drawer);
+      this.stage = new Stage(this.canvas, this.drawer, {
+        sightChanged: () => this.tuner?.stir(),
+        taken: (delivery) => this.taken(delivery),
+        pointsDrawn: (count, ms) => this.tuner?.drawn(count, ms),
+      });
       this.input = new Input(this.canvas, this.stage, this.writer, signal);
     } catch (error) {
       this.messages.prepend(el("p", { class: "notice" }, explain(error)));
@@ -86,6 +99,7 @@ class SessionPage implements LiveListener {
     this.live = new LiveSession(name, this, signal);
     signal.addEventListener("abort", () => {
       this.stage?.dispose();
+      this.tuner?.dispose();
       this.panel?.dispose();
     });
   }
@@ -103,36 +117,42 @@ class SessionPage implements LiveListener {
   model(model: Model): void {
     this.known = null;
     this.hookNotice.hidden = true;
-    this.summary.showPointsForMeshes(null);
-    this.drawing = this.drawingFor(model);
-    this.stage?.setDrawing(this.drawing);
     this.element.dataset.draw = model.header.view.draw;
-    this.canvas.hidden = !this.drawing;
-    setNote(this.blank, this.drawing ? "" : "There is nothing to draw: this model has no particles and no 2D image.");
+    this.summary.showFrame(null);
+    this.readout.clear();
+    const drawings = this.drawingsFor(model);
+    this.stage?.setDrawings(drawings);
+    this.tuner?.dispose();
+    const reconsider = () => this.live.reconsider();
+    this.tuner =
+      drawings && this.stage && new Tuner(model.header, new Needs(model), this.stage, link, this.wish, reconsider);
+    setNote(this.blank, drawings ? "" : "There is nothing to draw: this model has no particles and no 2D image.");
     this.input?.setModel(model);
     this.transport.setModel(model);
     this.measures.setModel(model.header);
     this.panel?.dispose();
-    this.panel = new Panel(this.drawer, model.header, this.writer, {
+    this.panel = new Panel(this.drawer, model.header, this.wish, this.writer, {
       refuse: this.toast.report,
       look: (change) => this.stage?.setLook(change),
-      limitPoints: (maxPoints) => {
-        this.maxPoints = maxPoints;
-        this.live.reconsider();
+      wish: (wish) => {
+        this.wish = wish;
+        replaceRoute(this.name, wish);
+        this.tuner?.setWish(wish);
       },
     });
   }
 
   options(): StreamOptions | null {
-    return this.drawing?.options(this.maxPoints) ?? null;
+    return this.tuner?.options() ?? null;
   }
 
   session(session: Session): void {
     const changed = (key: keyof Session) => JSON.stringify(session[key]) !== JSON.stringify(this.known?.[key]);
-    if (this.drawing?.follow(session)) this.stage?.invalidate();
+    this.stage?.follow(session);
     this.input?.follow(session);
+    this.tuner?.follow(session);
     if (changed("params") || changed("error")) this.measures.invalidate();
-    if (!this.drawing && changed("step")) this.showStep(session.step);
+    if (!this.tuner && changed("step")) this.showStep(session.step);
     this.known = session;
     this.summary.showSession(session);
     this.transport.showSession(session);
@@ -140,14 +160,23 @@ class SessionPage implements LiveListener {
     this.notice.update(this.state, session);
   }
 
-  frame(frame: Frame, acknowledge: () => void): void {
-    const onTaken = () => {
-      acknowledge();
-      this.summary.showFrame(frame);
-      this.showStep(frame.step);
-    };
-    if (this.stage) this.stage.show(frame, onTaken);
-    else requestAnimationFrame(onTaken);
+  frame(delivery: Delivery): void {
+    this.readout.received(delivery.frame);
+    this.tuner?.received(delivery.frame);
+    this.stage?.show(delivery);
+    this.panel?.showLink(`${bitsPerSecond(1000 * link.rate)}, ${whole(link.roundTrip)} ms`);
+  }
+
+  refused({ code, reason }: Closing): void {
+    if (reason) this.toast.report(reason);
+    this.tuner?.refused(code === UNDECODABLE);
+  }
+
+  private taken({ frame, acknowledge }: Delivery): void {
+    acknowledge();
+    this.summary.showFrame(frame);
+    this.readout.showFrame(frame);
+    this.showStep(frame.step);
   }
 
   private showStep(step: number): void {
@@ -155,17 +184,15 @@ class SessionPage implements LiveListener {
     this.measures.invalidate();
   }
 
-  private drawingFor(model: Model): Drawing | null {
-    if (model.header.view.draw === "none") return null;
-    if (model.header.view.draw === "image") return new ImageDrawing(model.header);
-    return new ParticleDrawing(model, {
-      optionsChanged: () => this.live.reconsider(),
-      pointsForMeshes: (limit) => this.summary.showPointsForMeshes(limit),
-      hooksRefused: (message) => {
-        setText(this.hookError, message);
-        this.hookNotice.hidden = false;
-      },
+  private drawingsFor(model: Model): Drawings | null {
+    const { view } = model.header;
+    if (view.draw === "none") return null;
+    if (!drawsParticles(view)) return { particles: null, pictures: new ImageDrawing(model.header) };
+    const particles = new ParticleDrawing(model, (message) => {
+      setText(this.hookError, message);
+      this.hookNotice.hidden = false;
     });
+    return { particles, pictures: new RemoteDrawing() };
   }
 
   private async command(answer: Promise<Session>): Promise<void> {
@@ -189,6 +216,6 @@ class SessionPage implements LiveListener {
   }
 }
 
-export function sessionPage(name: string, signal: AbortSignal): HTMLElement {
-  return new SessionPage(name, signal).element;
+export function sessionPage(name: string, wish: Wish, signal: AbortSignal): HTMLElement {
+  return new SessionPage(name, wish, signal).element;
 }

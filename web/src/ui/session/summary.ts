@@ -14,14 +14,14 @@ export class Summary {
   private readonly points = el("p", { class: "tag", hidden: "" });
   readonly element: HTMLElement;
 
-  constructor(name: string) {
+  constructor(name: string, readout: Element) {
     const back = el("a", { class: "icon", href: hashFor(null), title: "All sessions" }, icon("back"));
     const title = el("div", { class: "title" }, el("h1", {}, name), this.status);
     this.element = el(
       "header",
       { class: "summary" },
       back,
-      el("div", {}, title, this.about, this.software, this.subset, this.points),
+      el("div", {}, title, this.about, readout, this.software, this.subset, this.points),
     );
   }
 
@@ -41,12 +41,10 @@ export class Summary {
     setNote(this.software, software ? `${deviceName(session)}, no GPU` : "");
   }
 
-  showFrame(frame: Frame): void {
-    const partial = frame.format === "u16" && frame.count < frame.total;
+  showFrame(frame: Frame | null): void {
+    const partial = frame && "count" in frame && frame.count < frame.total;
     setNote(this.subset, partial ? `Drawing ${whole(frame.count)} of ${whole(frame.total)}` : "");
-  }
-
-  showPointsForMeshes(limit: number | null): void {
-    setNote(this.points, limit === null ? "" : `Drawn as points: meshes go up to ${whole(limit)}`);
+    const most = frame?.scene?.form !== "mesh" && frame?.scene?.mesh?.most;
+    setNote(this.points, most ? `Drawn as points: meshes go up to ${whole(most)}` : "");
   }
 }

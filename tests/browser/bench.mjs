@@ -1,0 +1,131 @@
+// Times the viewer against the real daemon. It exits with 1 if a figure misses its limit.
+// Usage: bench.mjs [TEXT], to run the rows whose names hold that text. $SHOAL_DEVICE names a device other than the CPU.
+import { setTimeout as sleep } from "node:timers/promises";
+import { Daemon } from "./support/daemon.mjs";
+import { startLink } from "./support/link.mjs";
+import { swirl } from "./support/scene.mjs";
+import { spied, spy } from "./support/spy.mjs";
+import { launchChromium } from "./support/suite.mjs";
+
+const WINDOW = { width: 640, height: 480 };
+const SETTLE_MS = 5000;
+const RUN_MS = 10_000;
+
+const daemon = new Daemon();
+const quantile = (values, share) => Float64Array.from(values).sort()[Math.round(share * (values.length - 1))];
+const setPaused = (paused) => daemon.api("PATCH", "sessions/bench", { paused });
+
+/** Notes when each step comes to the screen. */
+function watchClock() {
+  globalThis.shown = [];
+  const note = () => {
+    const step = /\d+/.exec(document.querySelector(".clock strong")?.textContent.replaceAll(",", ""))?.[0];
+    if (step && Number(step) !== shown.at(-1)?.step) shown.push({ step: Number(step), at: Date.now() });
+  };
+  new MutationObserver(note).observe(document, { subtree: true, childList: true });
+}
+
+const awaitStep = (page, step) => page.waitForFunction((wanted) => shown.at(-1)?.step === wanted, step);
+
+async function open(page, base, format) {
+  await spy(page);
+  await page.addInitScript(watchClock);
+  await page.goto(`${base}/#token=${daemon.token}&session=bench&format=${format}`);
+  await awaitStep(page, 0);
+}
+
+/** Each figure is [what, value, limit]. */
+async function receiving(page, format) {
+  // Drawing is the GPU's part, and in software it would take seconds.
+  await page.addInitScript(() => {
+    WebGL2RenderingContext.prototype.drawArrays = () => {};
+  });
+  await open(page, daemon.url, format);
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const scriptMs = async () =>
+    1000 * (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ScriptDuration").value;
+  const main = [];
+  for (let step = 1; step <= 24; step++) {
+    const before = await scriptMs();
+    await daemon.api("POST", "sessions/bench/step");
+    await awaitStep(page, step);
+    main.push((await scriptMs()) - before);
+    await sleep(100);
+  }
+  const frames = (await spied(page)).frames.slice(4);
+  const decoding = frames.map((frame) => frame.decoding);
+  return [
+    ["MB a frame", frames[0].bytes / 1e6],
+    ["ms to decode", quantile(decoding, 0.5), 10],
+    ["ms of the main thread", quantile(main.slice(4), 0.5)],
+  ];
+}
+
+/** A step's age counts from when the daemon was first seen to have it, and ends when it comes to the screen. */
+async function following(page, format) {
+  const link = await startLink(daemon.port);
+  try {
+    const opened = Date.now();
+    await open(page, link.url, format);
+    const first = (await page.evaluate("shown[0].at")) - opened;
+    await setPaused(false);
+    await sleep(SETTLE_MS);
+    const [start, bytesBefore, seen] = [Date.now(), link.down.bytes, []];
+    for (; Date.now() < start + RUN_MS; await sleep(20))
+      seen.push({ step: (await daemon.api("GET", "sessions/bench")).step, at: Date.now() });
+    const megabits = (link.down.bytes - bytesBefore) / RUN_MS / 125;
+    const { step: last } = await setPaused(true);
+    const paused = Date.now();
+    await awaitStep(page, last);
+
+    const steps = await page.evaluate("shown");
+    const timed = steps.filter(({ step }) => step > seen[0].step && step <= seen.at(-1).step);
+    const ages = timed.map(({ step, at }) => at - seen.find((sample) => sample.step >= step).at);
+    const { frames, opened: sockets } = await spied(page);
+    const frame = frames.findLast(({ step }) => step < last);
+    return [
+      [frame.count ? `points as ${frame.format}` : `rows as ${frame.format}`, frame.count ?? frame.height],
+      ["sockets", sockets.length],
+      ["ms to the first picture", first],
+      ["frames/s", (1000 * timed.length) / RUN_MS],
+      ["Mbit/s", megabits],
+      ["ms behind", quantile(ages, 0.5)],
+      ["at worst", quantile(ages, 1), 500],
+      ["ms to the last step", steps.at(-1).at - paused, 500],
+    ];
+  } finally {
+    link.close();
+  }
+}
+
+const NOISE = '/*{ "size": [640, 480] }*/ vec4 pixel(vec2 at) { return vec4(random(), random(), random(), 1); }';
+const ROWS = [
+  ["receive 2^20 as packed", swirl(2 ** 20), receiving, "packed"],
+  ["receive 2^20 as u16", swirl(2 ** 20), receiving, "u16"],
+  ["slow link, 2^12 points", swirl(2 ** 12), following, ""],
+  ["slow link, 2^18 points", swirl(2 ** 18), following, ""],
+  ["slow link, 2^18 points as vp8", swirl(2 ** 18), following, "vp8"],
+  ["slow link, 2^18 points as jpeg", swirl(2 ** 18), following, "jpeg"],
+  ["slow link, 2^20 points", swirl(2 ** 20), following, ""],
+  ["slow link, an image of noise", NOISE, following, ""],
+];
+
+await daemon.start("--device", process.env.SHOAL_DEVICE || "cpu");
+const browser = await launchChromium();
+try {
+  for (const [name, model, measure, format] of ROWS.filter(([title]) => title.includes(process.argv[2] ?? ""))) {
+    await daemon.api("PUT", "models/bench", model);
+    await daemon.create("bench", { model: "bench" });
+    const page = await browser.newPage({ viewport: WINDOW });
+    const figures = await measure(page, format);
+    await page.close();
+    await daemon.api("DELETE", "sessions/bench");
+    const text = ([what, value, limit]) =>
+      `${value >= 100 ? Math.round(value) : Number(value.toPrecision(3))} ${what}${value >= limit ? ` (OVER ${limit})` : ""}`;
+    console.log(`${name}: ${figures.map(text).join(", ")}`);
+    if (figures.some(([, value, limit]) => value >= limit)) process.exitCode = 1;
+  }
+} finally {
+  await Promise.all([browser.close(), daemon.remove()]);
+}
