@@ -103,7 +103,7 @@ fault *functions_check(model *m) {
             return model_diagnostic(
                 NULL, line_that_asks(m, pass->name),
                 "a pass that calls barrier() needs \"group\", the number of threads that meet there");
-        updates |= json_object_get(reached, "update(") != NULL;
+        updates |= pass->writes_particles;
         pass->discards = json_object_get(reached, "discard");
     }
     int forgotten = updates ? 0 : outline_line_of(m->outline, "update");

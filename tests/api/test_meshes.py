@@ -142,7 +142,8 @@ def test_an_image_as_the_texture_follows_uploads_and_resets(create):
 
 def test_a_texture_that_a_pass_writes(create):
     code = "vec4 brighten(vec2 at) { return texelFetch(images.skin, ivec2(at), 0) + (at.y > 8.0 ? 0.4 : 0.2); }"
-    images, passes = {"skin": {"size": [16, 16], "channels": 1}}, [{"pixels": "brighten", "into": "skin"}]
+    images = {"skin": {"size": [16, 16], "channels": 1}}
+    passes = [{"particles": "update"}, {"pixels": "brighten", "into": "skin"}]
     session = create(source=scene(code, images=images, header={"passes": passes}, texture="skin"))
     for top, bottom in (102, 51), (204, 102), (255, 153):
         session.step()

@@ -93,7 +93,7 @@ def test_what_only_the_driver_knows_is_left_to_it(create):
     ("code", "passes", "cause"),
     [
         ("void f(uint i) { atomicAdd(arrays.h[0], 1u); }", {"compute": "f", "into": "arrays"}, "new_arrays"),
-        ("void update(inout Particle p) {}\nvoid f(inout Particle p) {}", {"particles": "f"}, "never called"),
+        ("void update(inout Particle p) {}\nvoid f(uint i) {}", {"compute": "f", "into": "arrays"}, "never called"),
     ],
 )
 def test_code_that_would_do_nothing_is_refused(api, code, passes, cause):
