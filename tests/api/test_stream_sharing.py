@@ -189,7 +189,7 @@ def test_100_viewers_with_10_stalled_leave_memory_and_descriptors_flat(daemon, c
         margin = np.array([2, 4]) + np.array([8, 20]) * max(pictures(session)["encoders"] - 1, 0)
     assert 40 * size > 2e6
     assert (late - early <= margin).all()
-    assert (late - alone <= margin + [[10, 130], [10, 0]]).all()
+    assert (late - alone <= margin + np.array([[10, 130], [10, 0]])).all()
     wait_for(lambda: all(footprint(pid)[1] <= before for pid, before in zip(processes, alone[:, 1], strict=True)))
 
 

@@ -65,21 +65,20 @@ def audience(bench: Bench, format: str, viewers: int, own_cameras: bool) -> Resu
         while stream.frame():  # It raises once the session is deleted.
             counts[index] += 1
 
-    with ExitStack() as streams, ThreadPoolExecutor(viewers) as pool:
-        with running_cloud(bench) as session:
-            with Stream(session, format="jpeg") as stream:
-                camera = stream.frame().header["camera"]
-            options = {"format": format, "fps": 30} | sized(bench, 720)
-            cameras = [{"camera": turned(camera, i / 10)} if own_cameras else {} for i in range(viewers)]
-            start = time.perf_counter()
-            watching = [streams.enter_context(Stream(session, decode=False, **options, **own)) for own in cameras]
-            counts = [0] * viewers
-            for index, stream in enumerate(watching):
-                pool.submit(read, index, stream)
-            wait_for(lambda: min(counts))
-            joined = time.perf_counter() - start
-            before, start = list(counts), time.perf_counter()
-            steps = steps_per_second(session, SECONDS)
-            rates = (np.array(counts) - before) / (time.perf_counter() - start)
-            timings = last_timings(session)
+    with ExitStack() as streams, ThreadPoolExecutor(viewers) as pool, running_cloud(bench) as session:
+        with Stream(session, format="jpeg") as stream:
+            camera = stream.frame().header["camera"]
+        options = {"format": format, "fps": 30} | sized(bench, 720)
+        cameras = [{"camera": turned(camera, i / 10)} if own_cameras else {} for i in range(viewers)]
+        start = time.perf_counter()
+        watching = [streams.enter_context(Stream(session, decode=False, **options, **own)) for own in cameras]
+        counts = [0] * viewers
+        for index, stream in enumerate(watching):
+            pool.submit(read, index, stream)
+        wait_for(lambda: min(counts))
+        joined = time.perf_counter() - start
+        before, start = list(counts), time.perf_counter()
+        steps = steps_per_second(session, SECONDS)
+        rates = (np.array(counts) - before) / (time.perf_counter() - start)
+        timings = last_timings(session)
     return Result(float(rates.min()), {"steps/s": steps, "in_all": float(rates.sum()), "joining_s": joined} | timings)
