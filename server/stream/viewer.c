@@ -70,8 +70,8 @@ static void take_frame(viewer *v) {
 /* Only a client with room in its socket asks for frames, so a stalled one costs none. */
 void viewer_wake(viewer *v) {
     if (!v->socket) return;
-    if (v->idle && !v->close_code && !owes_event(v)) take_frame(v);
-    v->idle = v->idle && !v->close_code && !v->sending && !owes_event(v);
+    if (v->idle && v->session && !owes_event(v)) take_frame(v);
+    v->idle = v->idle && v->session && !v->sending && !owes_event(v);
     if (!v->idle) lws_callback_on_writable(v->socket);
 }
 
@@ -134,14 +134,14 @@ static bool write_fragment(viewer *v) {
 
 bool viewer_write(viewer *v) {
     for (int i = 0; i < WRITES_PER_TURN && (i == 0 || !lws_send_pipe_choked(v->socket)); i++) {
-        if (!v->close_code && !v->sending && !owes_event(v)) take_frame(v);
-        if (v->close_code) {
+        if (v->session && !v->sending && !owes_event(v)) take_frame(v);
+        if (!v->session) {
             lws_close_reason(v->socket, v->close_code, (unsigned char *)v->close_reason, strlen(v->close_reason));
             return false;
         }
         v->idle = !v->sending && !owes_event(v);
         if (v->idle) return true;
-        if (!(v->begun ? write_fragment : v->sending ? write_header : write_event)(v)) return false;
+        if (!(!v->sending ? write_event : v->begun ? write_fragment : write_header)(v)) return false;
     }
     lws_callback_on_writable(v->socket);
     return true;

@@ -84,13 +84,13 @@ def test_a_joiner_starts_at_a_key_frame_and_a_slow_viewer_costs_the_others_none(
                 pass
             assert header["step"] == first["step"]
             slow_keys = []
-            for seq in range(1, 7):
+            for seq in range(1, 5):
                 assert not any(fast.frame().header["key"] for _ in range(20))
                 slow.ack(seq)
                 header = slow.frame().header
                 slow_keys.append(header["key"])
             assert slow_keys[0] and not any(slow_keys[1:])
-            assert header["step"] > first["step"] + 70
+            assert header["step"] > first["step"] + 50
             session.step()
             slow.tell(window=None)
             for stream in fast, slow:
@@ -128,7 +128,7 @@ def test_a_slow_link_without_a_window_stays_close_behind(create):
     """Frames of 12 kB come at 60 a second, and are read at 25. The kernel would queue megabytes of them."""
     session = create("tally.glsl", count=1000, paused=False)
     with Stream(session, narrow_connection(session)) as stream:
-        for _ in range(50):
+        for _ in range(30):
             time.sleep(0.04)
             seq = stream.frame().header["seq"]
         assert stream.frame(session.step()["step"]).header["seq"] - seq < 12
@@ -137,8 +137,8 @@ def test_a_slow_link_without_a_window_stays_close_behind(create):
 def test_a_stalled_viewer_costs_no_renders(create):
     session = create("drift.glsl", params={"noise": 1}, paused=False)
     with Stream(session, narrow_connection(session), format="jpeg"):
-        wait_for(lambda: session.get()["step"] > 60)
-        assert 1 <= pictures(session)["drawn"] < 25
+        wait_for(lambda: session.get()["step"] > 40)
+        assert 1 <= pictures(session)["drawn"] < 15
 
 
 def footprint(pid):

@@ -1,11 +1,11 @@
 /* Every prefix and many one-byte changes of good files. Each is read from a block of its exact size, so that a
  * sanitizer sees any read past it. */
 #include "base/assets.h"
-#include "formats/bitmap.h"
 #include "formats/mesh.h"
 #include "formats/npy.h"
 #include "formats/picture.h"
 #include "unit.h"
+#include "video/still.h"
 
 static const char replacements[] = {'\0', '"', '\\', '{', '}', '(', ')', '*', '#', '9', '\r', '\xff'};
 
@@ -79,7 +79,8 @@ static void a_picture_that_lacks_pixels_is_always_refused(void **state) {
         AUTO_BLOB blob *file = NULL;
         size_t prefixes = 0;
         assert_no_fault(blob_create(&file));
-        assert_no_fault(bitmap_write(file, png ? "png" : "jpeg", 3, 2, values));
+        const raster picture = {RASTER_RGBX, 3, 2, (uint8_t *)values};
+        assert_no_fault(png ? still_png(&picture, file) : still_jpeg(&picture, 90, file));
         assert_no_fault(blob_map(file));
         assert_true(read_picture(file->data, file->size));
         damage(file->data, file->size, read_picture, &prefixes);
