@@ -17,6 +17,7 @@ import packing
 from daemon_process import BINARY, Daemon
 from drawing import draw_time, swap_time
 from encoding import audience, frame_rate
+from meshes import mesh_time
 from rest_client import ApiError, Client
 from workloads import Bench, Result, cube, sheet, two_clouds
 
@@ -104,6 +105,9 @@ def rows(bench: Bench) -> list[Row]:
         Row("draw 2^20 spheres", "ms", lambda: draw_time(bench, "fluid", 500, count=million)),
         Row("draw 2^14 fish", "ms", lambda: draw_time(bench, "boids", 1000, count=tiny)),
         Row("draw 2^12 strands", "ms", lambda: draw_time(bench, "hair", 300, count=bench.size(1 << 17))),
+        Row("read 2^20 triangles, ASCII", "ms", lambda: mesh_time(bench, "ascii", million)),
+        Row("read 2^20 triangles, binary", "ms", lambda: mesh_time(bench, "binary_little_endian", million)),
+        Row("read 2^20 triangles, big-endian", "ms", lambda: mesh_time(bench, "binary_big_endian", million)),
         Row("new source to frame, boids", "ms", lambda: swap_time(bench, "boids", count=tiny), target="<300"),
         Row("new source to frame, starfield", "ms", lambda: swap_time(bench, "starfield"), target="<300"),
         *packing_rows(bench),
