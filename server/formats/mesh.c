@@ -74,7 +74,7 @@ static void read_color(const group *color, paint *p) {
     for (int i = 0; i < color->count; i++) {
         ply_type type = color->at[i]->type;
         double value = *color->at[i]->values * (type >= PLY_FLOAT ? 255 : type == PLY_USHORT ? 1.0 / 257 : 1);
-        p->color[i] = value > 0 ? (uint8_t)(MIN(value, 255) + 0.5) : 0;
+        p->color[i] = value > 0 ? (uint8_t)lround(MIN(value, 255)) : 0;
     }
 }
 

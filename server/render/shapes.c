@@ -138,7 +138,8 @@ static void release(batch *b) {
 static fault *make_batch(const renderer *r, int detail, batch *b) {
     grids g = grids_of(r, detail);
     /* An upload may have any number of triangles between a few vertices. */
-    *b = (batch){.copies = howmany(INSTANCE_KNOTS, MAX(g.knots, g.triangles / 2)), .indices_per_copy = 3 * g.triangles};
+    uint32_t weight = MAX(g.knots, g.triangles / 2 + 1);
+    *b = (batch){.copies = howmany(INSTANCE_KNOTS, weight), .indices_per_copy = 3 * g.triangles};
     glCreateVertexArrays(1, &b->vertex_array);
     if (r->uploaded) fill_with_upload(b, r->uploaded);
     else fill_with_grids(b, &g);
