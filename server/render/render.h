@@ -23,7 +23,7 @@ void render_destroy(renderer **r);
 fault *render_load_texture(renderer *r, const size_t sizes[2], const float *rgb);
 /* Tells a renderer, if there is one, that something other than a pass has changed this image, or for NULL any. */
 void render_note_change(renderer *r, const model_item *image);
-/* The view's texture, which it must have, as bitmap_write takes it. The caller frees *pixels, also after a fault. */
+/* The view's texture, which it must have, as RGBX, top row first. The caller frees *pixels, also after a fault. */
 fault *render_read_texture(renderer *r, uint32_t size[2], uint32_t **pixels);
 
 /* Adds "scene" to a frame's header, as proto/stream.md describes it, for a picture of `drawn` of the points. */
