@@ -17,8 +17,8 @@ export interface Scene {
   radius: number;
   size: number;
   range: [number, number];
-  /** In a view of meshes. Points stand in for more than `most`. */
-  mesh?: { most: number };
+  mesh?: { most: number; girth: number; version?: number };
+  texture?: { version: number; repeat: boolean; nearest: boolean };
 }
 
 export interface Stamp {

@@ -24,11 +24,14 @@ export function onUnauthorized(listener: () => void): void {
 // A dead tunnel often accepts a connection and then says nothing.
 const READ_TIMEOUT_MS = 15_000;
 
+const authorization = (token: string | null): HeadersInit =>
+  token === null ? {} : { Authorization: `Bearer ${token}` };
+
 async function request<T>(method: string, path: string, body?: object): Promise<T> {
   const token = currentToken();
   const response = await fetch(path, {
     method,
-    headers: token === null ? {} : { Authorization: `Bearer ${token}` },
+    headers: authorization(token),
     body: body && JSON.stringify(body),
     cache: "no-store",
     signal: method === "GET" ? AbortSignal.timeout(READ_TIMEOUT_MS) : null,
@@ -47,7 +50,16 @@ async function request<T>(method: string, path: string, body?: object): Promise<
 // Relative, so that the viewer also works under a proxy's sub-path.
 export const sessionPath = (name: string) => `v1/sessions/${encodeURIComponent(name)}`;
 
+/** It has no time limit, as a large file may take long on a slow link. */
+async function file(name: string, route: string, signal: AbortSignal): Promise<Blob> {
+  const headers = authorization(currentToken());
+  const response = await fetch(`${sessionPath(name)}/${route}`, { headers, cache: "no-store", signal });
+  if (!response.ok) throw new Error(`The daemon refused ${route} (HTTP ${response.status}).`);
+  return response.blob();
+}
+
 export const rest = {
+  file,
   mayChange: async () => (await request<{ access: string }>("GET", "v1/access")).access === "full",
   models: async () => (await request<{ models: Model[] }>("GET", "v1/models")).models,
   sessions: async () => (await request<{ sessions: Session[] }>("GET", "v1/sessions")).sessions,

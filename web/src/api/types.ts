@@ -19,11 +19,11 @@ export interface ParamSpec {
 }
 
 export type Size = [number, number];
-export type MeshName = "fish" | "cube" | "sphere" | "cone";
 
 export interface View {
   draw: "points" | "spheres" | "mesh" | "strands" | "image" | "none";
-  mesh?: MeshName;
+  mesh?: string;
+  texture?: string;
   image?: string;
   texels?: boolean;
   color?: string | null;

@@ -7,6 +7,7 @@ import { paramsUniform } from "./hooks";
 import { createTargets, Passes } from "./passes";
 import { Payload } from "./payload";
 import { type Grids, type MeshShape, meshShape, refined } from "./shapes";
+import type { Skin } from "./skin";
 import type { Sight } from "./stage";
 import { ViewUniform } from "./view";
 
@@ -15,7 +16,7 @@ const MAX_TARGET_PIXELS = 9e6;
 /** Draws every view of particles: into half-float targets first, and from there with occlusion or glow to the canvas. */
 export class ParticleDrawing {
   private readonly header: Header;
-  private readonly mesh: MeshShape | null;
+  private readonly builtIn: MeshShape | null;
   private readonly payload = new Payload();
   private readonly targets = createTargets();
   private readonly view = new ViewUniform();
@@ -27,13 +28,14 @@ export class ParticleDrawing {
 
   constructor(
     model: Model,
+    private readonly skin: Skin,
     private readonly onHooksRefused: (message: string) => void,
   ) {
     const { targets } = this;
     const { view } = model.header;
     this.header = model.header;
     this.hooks = model.hooks;
-    this.mesh = view.draw === "mesh" ? meshShape(view.mesh) : null;
+    this.builtIn = view.draw === "mesh" ? meshShape(view.mesh) : null;
     this.uniforms = {
       ...this.payload.uniforms,
       params: { value: {} },
@@ -48,6 +50,7 @@ export class ParticleDrawing {
       shoal_shadow: { value: targets.shadow.depthTexture },
       shoal_density: { value: targets.density.texture },
       shoal_picture: { value: targets.picture.texture },
+      shoal_texture: skin.texture,
       shoal_glow: { value: targets.glow.texture },
     };
   }
@@ -65,6 +68,7 @@ export class ParticleDrawing {
   load(frame: Points): void {
     this.frame = frame;
     this.payload.load(frame);
+    this.skin.follow(frame.scene);
     this.uniforms.sim.value.time = frame.time;
     this.uniforms.shoal_range.value = frame.scene.range;
   }
@@ -82,17 +86,23 @@ export class ParticleDrawing {
   }
 
   dispose(): void {
-    for (const part of [this.passes, this.payload, ...Object.values(this.targets)]) part?.dispose();
+    for (const part of [this.passes, this.payload, this.skin, ...Object.values(this.targets)]) part?.dispose();
   }
 
-  private passesFor({ fields, scene: { form } }: Points): Passes {
+  private get mesh(): MeshShape | null {
+    return this.builtIn ?? this.skin.shape;
+  }
+
+  private passesFor({ fields, scene }: Points): Passes {
     const { header, hooks } = this;
+    const form = this.skin.form(scene);
     const layout = [...fields].map(([name, { type, components }]) => [name, type, components]);
-    const key = JSON.stringify([form, layout, hooks !== null]);
+    const key = JSON.stringify([form, layout, hooks !== null, scene.mesh]);
     if (this.passes && key === this.planKey) return this.passes;
     this.passes?.dispose();
     this.planKey = key;
-    this.passes = new Passes({ header, hooks, form, fields }, this.targets, this.uniforms);
+    const plan = { header, hooks, form, fields, shape: this.mesh, girth: scene.mesh?.girth ?? 1 };
+    this.passes = new Passes(plan, this.targets, this.uniforms);
     return this.passes;
   }
 

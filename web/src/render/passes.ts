@@ -31,7 +31,7 @@ import type { Header, Hooks } from "../api/types";
 import { colorMode } from "./coloring";
 import { ADDING, bareVertices, type Drawable, Layer, shader } from "./gl";
 import { hookSource, loaderSource } from "./hooks";
-import { Batch, type Grids, meshShape } from "./shapes";
+import { Batch, type Grids, type MeshShape } from "./shapes";
 
 /** All that the programs depend on. */
 export interface Plan {
@@ -39,6 +39,9 @@ export interface Plan {
   hooks: Hooks | null;
   form: Scene["form"];
   fields: Map<string, Field>;
+  shape: MeshShape | null;
+  /** The diameter of a point, as a share of the size. */
+  girth: number;
 }
 
 const SHADOW_SIZE = 1536;
@@ -115,7 +118,7 @@ export class Passes {
     this.allPoints.setDrawRange(0, count);
     this.somePoints.setDrawRange(0, Math.min(count, DENSITY_POINTS));
     if (this.shapes.length === 0) return;
-    const batch = this.batches.get(`${grids}`) ?? new Batch(grids);
+    const batch = this.batches.get(`${grids}`) ?? new Batch(grids, this.plan.shape?.upload);
     this.batches.set(`${grids}`, batch);
     batch.setCount(count);
     this.copies.value = batch.copies;
@@ -128,7 +131,7 @@ export class Passes {
   }
 
   private commonDefines(): Defines {
-    const { header, hooks, form, fields } = this.plan;
+    const { header, hooks, form, fields, shape, girth } = this.plan;
     const { view } = header;
     const hooked = (name: Hooks["functions"][number]) => hooks?.functions.includes(name) ?? false;
     return {
@@ -141,7 +144,9 @@ export class Passes {
       SHOAL_GRADED: colorMode(view) !== "RGB" && !hooked("vertex"),
       SHOAL_CLOUD: this.cloud,
       SHOAL_HAZE: !this.scenery && form !== "strands",
-      SHOAL_GIRTH: (view.draw === "mesh" ? meshShape(view.mesh).girth : 1).toFixed(2),
+      SHOAL_PAINTED: form === "mesh" && Boolean(view.texture || shape?.upload?.colored),
+      SHOAL_TEXTURED: Boolean(view.texture),
+      SHOAL_GIRTH: girth.toFixed(2),
       SHOAL_STRAND_LENGTH: header.strands?.length ?? false,
       SHOAL_SHADOW_SIZE: SHADOW_SIZE.toFixed(1),
       SHOAL_DENSITY_SIZE: DENSITY_SIZE.toFixed(1),
@@ -163,14 +168,13 @@ export class Passes {
   }
 
   private particlesObject(casting: boolean): Drawable {
-    const { form, header } = this.plan;
+    const { form, shape } = this.plan;
     const defines = { SHOAL_CASTING: casting, SHOAL_POINTS: form === "points" };
     if (form === "points") return new Points(this.allPoints, this.material([points], defines));
-    const sources =
-      form === "mesh" ? [meshShape(header.view.mesh).source, mesh] : [form === "strands" ? strands : spheres];
-    const shape = new Mesh(bareVertices(0), this.material(sources, defines));
-    this.shapes.push(shape);
-    return shape;
+    const sources = shape ? [shape.source, mesh] : [form === "strands" ? strands : spheres];
+    const object = new Mesh(bareVertices(0), this.material(sources, defines));
+    this.shapes.push(object);
+    return object;
   }
 
   private propsObject(casting: boolean): Drawable {

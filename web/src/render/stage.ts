@@ -158,7 +158,7 @@ export class Stage {
   }
 
   /** A picture stays as it is until the server sends another. */
-  private invalidate(): void {
+  invalidate(): void {
     this.stale ||= this.shown !== null && "words" in this.shown.frame;
   }
 

@@ -6,6 +6,7 @@ import { type Closing, UNDECODABLE } from "../../receiver/messages";
 import { Needs } from "../../render/needs";
 import { ParticleDrawing } from "../../render/particles";
 import { ImageDrawing, RemoteDrawing } from "../../render/pictures";
+import { Skin } from "../../render/skin";
 import { type Drawings, Stage } from "../../render/stage";
 import { replaceRoute } from "../../route";
 import { guessLink } from "../../tuning/meters";
@@ -188,7 +189,8 @@ class SessionPage implements LiveListener {
     const { view } = model.header;
     if (view.draw === "none") return null;
     if (!drawsParticles(view)) return { particles: null, pictures: new ImageDrawing(model.header) };
-    const particles = new ParticleDrawing(model, (message) => {
+    const skin = new Skin(this.name, () => this.stage?.invalidate());
+    const particles = new ParticleDrawing(model, skin, (message) => {
       setText(this.hookError, message);
       this.hookNotice.hidden = false;
     });
