@@ -18,14 +18,18 @@ void shoal_run_pixel(uvec3 pixel, out vec4 values[SHOAL_TARGETS]) {
 #if SHOAL_FRAGMENT
 layout(location = 0) out vec4 shoal_colors[SHOAL_TARGETS];
 
+// With the discard first, llvmpipe takes minutes to compile some shaders that otherwise take it a second.
 void main() {
-    if (shoal_halted()) discard;
-    uvec3 pixel = uvec3(gl_FragCoord.xy, 0);
-    vec4 values[SHOAL_TARGETS];
-    shoal_run_pixel(pixel, values);
-    shoal_colors = values;
-    shoal_check_targets(shoal_pixel_index(pixel), values);
-    shoal_check_loops();
+    bool halted = shoal_halted();
+    if (!halted) {
+        uvec3 pixel = uvec3(gl_FragCoord.xy, 0);
+        vec4 values[SHOAL_TARGETS];
+        shoal_run_pixel(pixel, values);
+        shoal_colors = values;
+        shoal_check_targets(shoal_pixel_index(pixel), values);
+        shoal_check_loops();
+    }
+    if (halted) discard;
 }
 
 #if SHOAL_SOFTWARE
