@@ -1,6 +1,7 @@
 /* Every prefix and many one-byte changes of good files. Each is read from a block of its exact size, so that a
  * sanitizer sees any read past it. */
 #include "base/assets.h"
+#include "formats/bitmap.h"
 #include "formats/mesh.h"
 #include "formats/npy.h"
 #include "formats/picture.h"
