@@ -75,7 +75,10 @@ def test_the_nearer_particle_hides_the_other_whatever_their_order(place, draw):
 
 @pytest.mark.parametrize(("centre", "diameter"), [([1, 1, 0], 0.25), ([2, -1, 0], 2), ([0, 0, 0], 9), ([2.2, 0, 9], 4)])
 def test_a_sphere_covers_the_pixels_whose_rays_meet_it(create, centre, diameter):
-    code = "void vertex(Particle p, inout Vertex v) { v.size = p.tint.x; }\nvec3 shade(Surface s) { return vec3(1, 0, 0); }"
+    code = """
+    void vertex(Particle p, inout Vertex v) { v.size = p.tint.x; }
+    vec3 shade(Surface s) { return vec3(1, 0, 0); }
+    """
     session = create(source=source(code, draw="spheres"), count=2)
     # The second is behind the camera.
     session.upload(position=np.array([centre, [0, 0, 14]]), tint=np.full((2, 3), diameter))

@@ -21,11 +21,11 @@ def step_both_ways(create, code, **header):
     "code",
     [
         "float dt = sim.dt, twice = 2.0 * dt;\nvoid update(inout Particle p) { p.position += twice; }",
-        "vec3 force = vec3(0);\nvoid push() { force += 1.0; }\nvoid update(inout Particle p) { push(); p.position += force; }",
+        "vec3 f = vec3(0);\nvoid push() { f += 1.0; }\nvoid update(inout Particle p) { push(); p.position += f; }",
         "float sums[3];\nvoid update(inout Particle p) { sums[p.id % 3u] += 1.0; p.position += sums[p.id % 3u]; }",
         "void update(inout Particle p) { double s; s += 1.0; p.position += float(s); }",
         "void update(inout Particle p) { Particle q; q.position += 1.0; p.position += q.position; }",
-        "void one(out float x) { x += 1.0; }\nvoid update(inout Particle p) { float x = 5.0; one(x); p.position += x; }",
+        "void one(out float x) { x += 1.0; }\nvoid update(inout Particle p) { float x = 5.; one(x); p.position += x; }",
         "struct Two { float a, b; } two = Two(1.0, 2.0);\nvoid update(inout Particle p) { p.position += two.a++; }",
     ],
 )

@@ -26,16 +26,15 @@ def draw_time(bench: Bench, model: str, steps: int, solid: bool = False, **setti
     return Result(median(sum(p.values()) for p in passes), notes)
 
 
-def swap_time(bench: Bench, model: str, **settings: Any) -> Result:
+def swap_time(bench: Bench, model: str, form: str, **settings: Any) -> Result:
     """From sending source that no cache has seen to holding its first frame."""
     source, times = bench.client.request("GET", f"/v1/models/{model}").body.decode(), []
-    with bench.client.create("bench", model, **settings) as session:
-        with Stream(session, format="u16" if session.get()["count"] else "jpeg") as stream:
+    with bench.client.create("bench", model, **settings) as session, Stream(session, format=form) as stream:
+        stream.frame()
+        for _ in range(3):
+            start = time.perf_counter()
+            session.put_source(f"{source}\nconst float unseen = {time.time()};\n")
+            stream.event("change")
             stream.frame()
-            for _ in range(3):
-                start = time.perf_counter()
-                session.put_source(f"{source}\nconst float unseen = {time.time()};\n")
-                stream.event("change")
-                stream.frame()
-                times.append((time.perf_counter() - start) * 1e3)
+            times.append((time.perf_counter() - start) * 1e3)
     return Result(median(times), {"max": max(times)})

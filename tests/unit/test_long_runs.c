@@ -25,11 +25,14 @@ static particle run(uint64_t from, uint64_t until) {
         assert_no_fault(engine_submit(e, until - engine_step(e)));
         assert_no_fault(engine_collect(e, true));
     }
+    particle p;
     const model_item *fields = e->model->fields.at;
-    const void *data;
-    assert_no_fault(
-        engine_read_points(e, (const model_item *[]){fields, fields + 1, fields + 2}, 3, 1, &data, &(size_t){0}));
-    return *(const particle *)data;
+    for (const model_item *field = fields; field < fields + e->model->fields.count; field++) {
+        const void *values;
+        assert_no_fault(engine_read(e, field, &values));
+        memcpy((char *)&p + 4 * (size_t)field->offset, values, 4 * (size_t)field->type.components);
+    }
+    return p;
 }
 
 static void the_step_and_time_carry_on_past_32_bits(void **state) {
