@@ -26,7 +26,7 @@ static void show(engine *e, bool fresh) {
     glNamedBufferSubData(e->uniforms[SHOAL_RUN], offsetof(run_block, input), sizeof e->run.input, &e->run.input);
     float rows[3][MODEL_KEYS];
     for (int key = 0; key < MODEL_KEYS; key++) {
-        rows[0][key] = in.held[key] || in.pressed[key];
+        rows[0][key] = (float)(in.held[key] || in.pressed[key]);
         rows[1][key] = in.pressed[key];
         rows[2][key] = in.toggled[key];
     }

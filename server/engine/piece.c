@@ -105,7 +105,7 @@ fault *engine_submit(engine *e, uint64_t limit) {
         p->measured = p->launch_count;
     }
 
-    if (step_fuses(m)) p->fused = howmany(steps, howmany(steps, MAX_FUSED));
+    if (step_fuses(m)) p->fused = howmany(steps, MAX(howmany(steps, MAX_FUSED), 1));
     mark(p, KERNEL_COUNT);
     for (; e->offset < steps; e->offset += p->fused) {
         uint32_t end = MIN(e->offset + p->fused, steps);

@@ -144,7 +144,7 @@ kernel_call textures_bind_blit(const engine *e, int image, GLuint target, uint32
     bind_target(solid, target);
     bind_target(!solid, 0);
     return (kernel_call){(uint32_t)textures_pixels(t), .args = {flags | (solid ? SHOAL_BLIT_SOLID : 0), (uint32_t)image,
-                                                                (uint32_t)item->type.components}};
+                                                                .z = (uint32_t)item->type.components}};
 }
 
 /* Refuses to give half precision to an image that holds larger values. */
