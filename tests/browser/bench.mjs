@@ -38,19 +38,23 @@ async function open(page, base, format) {
 async function receiving(page, format) {
   // Drawing is the GPU's part, and in software it would take seconds.
   await page.addInitScript(() => {
-    WebGL2RenderingContext.prototype.drawArrays = () => {};
+    const gl = WebGL2RenderingContext.prototype;
+    gl.drawArrays = gl.generateMipmap = () => {};
+    const request = requestAnimationFrame;
+    globalThis.ticks = [];
+    globalThis.requestAnimationFrame = (callback) =>
+      request((ms) => {
+        const start = performance.now();
+        callback(ms);
+        ticks.push(performance.now() - start);
+      });
   });
   await open(page, daemon.url, format);
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const scriptMs = async () =>
-    1000 * (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ScriptDuration").value;
   const main = [];
   for (let step = 1; step <= 24; step++) {
-    const before = await scriptMs();
     await daemon.api("POST", "sessions/bench/step");
     await awaitStep(page, step);
-    main.push((await scriptMs()) - before);
+    main.push(await page.evaluate("Math.max(...ticks.splice(0))"));
     await sleep(100);
   }
   const frames = (await spied(page)).frames.slice(4);
@@ -58,7 +62,9 @@ async function receiving(page, format) {
   return [
     ["MB a frame", frames[0].bytes / 1e6],
     ["ms to decode", quantile(decoding, 0.5), 10],
+    ["at best", quantile(decoding, 0)],
     ["ms of the main thread", quantile(main.slice(4), 0.5)],
+    ["at best", quantile(main.slice(4), 0)],
   ];
 }
 

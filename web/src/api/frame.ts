@@ -44,19 +44,32 @@ export interface Field {
   levels?: Levels[];
 }
 
+/**
+ * Where a frame's positions lie in its `words`, in bytes. Of the two formats' keys, those of the other are 0.
+ * render/shaders/frame.glsl declares the same.
+ */
+export interface Layout {
+  escapes: number;
+  /** `u16`: an escaped point's y and z have been set to the number of its record. */
+  origin: Vec3;
+  scale: Vec3;
+  /** `packed`: the cells have been spelled out, a u32 for each sorted point, and the spans, a float for each level. */
+  bits: number;
+  cell_bits: Vec3;
+  sorted: number;
+  cells: number;
+  remainders: number;
+  coordinates: number;
+}
+
 export interface Points extends Stamp {
   format: PointFormat;
   scene: Scene;
   count: number;
   total: number;
-  /** Whole rows of a texture, which start with three u16 levels a point. Offsets into them are in bytes. */
+  /** Whole rows of a texture, which start with the payload. */
   words: Uint32Array<ArrayBuffer>;
-  /** A level stands for `origin + scale * level`, or if `table.length` isn't 0, for its float in the axis's table. */
-  origin: Vec3;
-  scale: Vec3;
-  table: { offset: number; length: number };
-  /** The offset of the exact points, 16 bytes each. Their levels are 65535 and the two halves of their number here. */
-  escapes: number;
+  layout: Layout;
   fields: Map<string, Field>;
 }
 

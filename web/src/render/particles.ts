@@ -93,15 +93,15 @@ export class ParticleDrawing {
     return this.builtIn ?? this.skin.shape;
   }
 
-  private passesFor({ fields, scene }: Points): Passes {
+  private passesFor({ format, fields, scene }: Points): Passes {
     const { header, hooks } = this;
     const form = this.skin.form(scene);
     const layout = [...fields].map(([name, { type, components }]) => [name, type, components]);
-    const key = JSON.stringify([form, layout, hooks !== null, scene.mesh]);
+    const key = JSON.stringify([format, form, layout, hooks !== null, scene.mesh]);
     if (this.passes && key === this.planKey) return this.passes;
     this.passes?.dispose();
     this.planKey = key;
-    const plan = { header, hooks, form, fields, shape: this.mesh, girth: scene.mesh?.girth ?? 1 };
+    const plan = { header, hooks, format, form, fields, shape: this.mesh, girth: scene.mesh?.girth ?? 1 };
     this.passes = new Passes(plan, this.targets, this.uniforms);
     return this.passes;
   }

@@ -26,7 +26,7 @@ import screen from "../../../kernels/draw/screen.glsl";
 import spheres from "../../../kernels/draw/spheres.glsl";
 import strands from "../../../kernels/draw/strands.glsl";
 import viewSource from "../../../kernels/draw/view.glsl";
-import type { Field, Scene } from "../api/frame";
+import type { Field, PointFormat, Scene } from "../api/frame";
 import type { Header, Hooks } from "../api/types";
 import { colorMode } from "./coloring";
 import { ADDING, bareVertices, type Drawable, Layer, shader } from "./gl";
@@ -37,6 +37,7 @@ import { Batch, type Grids, type MeshShape } from "./shapes";
 export interface Plan {
   header: Header;
   hooks: Hooks | null;
+  format: PointFormat;
   form: Scene["form"];
   fields: Map<string, Field>;
   shape: MeshShape | null;
@@ -137,6 +138,7 @@ export class Passes {
     return {
       [`SHOAL_COLOR_${colorMode(view)}`]: true,
       SHOAL_COLOR_COMPONENTS: fields.get(view.color ?? "")?.components ?? 1,
+      SHOAL_PACKED: this.plan.format === "packed",
       SHOAL_HOOK_VERTEX: hooked("vertex"),
       SHOAL_HOOK_SHADE: hooked("shade"),
       SHOAL_SOLIDS: form !== "glow" || this.scenery,

@@ -10,15 +10,11 @@ function describe({ offset, levels }: Field) {
 export class Payload {
   readonly uniforms = {
     shoal_payload: { value: new DataTexture() },
-    shoal_origin: { value: [0, 0, 0] },
-    shoal_scale: { value: [0, 0, 0] },
-    shoal_table: { value: 0 },
-    shoal_table_length: { value: 0 },
-    shoal_escapes: { value: 0 },
+    shoal_layout: { value: {} },
     shoal_fields: { value: [] as ReturnType<typeof describe>[] },
   };
 
-  load({ words, origin, scale, table, escapes, fields }: Points): void {
+  load({ words, layout, fields }: Points): void {
     const { uniforms } = this;
     const texture = uniforms.shoal_payload;
     const rows = words.length / (4 * ROW_TEXELS);
@@ -28,11 +24,7 @@ export class Payload {
     }
     texture.value.image.data = words;
     texture.value.needsUpdate = true;
-    uniforms.shoal_origin.value = origin;
-    uniforms.shoal_scale.value = scale;
-    uniforms.shoal_table.value = table.offset;
-    uniforms.shoal_table_length.value = table.length;
-    uniforms.shoal_escapes.value = escapes;
+    uniforms.shoal_layout.value = layout;
     uniforms.shoal_fields.value = [...fields.values()].map(describe);
   }
 

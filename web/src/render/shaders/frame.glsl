@@ -1,7 +1,13 @@
 // Reads a frame of points, whose words lie in a texture as api/frame.ts describes them.
 uniform highp usampler2D shoal_payload;
-uniform vec3 shoal_origin, shoal_scale;
-uniform uint shoal_escapes, shoal_table, shoal_table_length;
+
+struct ShoalLayout {
+    uint escapes;
+    vec3 origin, scale;
+    uvec3 cell_bits;
+    uint bits, sorted, cells, remainders, coordinates;
+};
+uniform ShoalLayout shoal_layout;
 
 // A field's first byte, and what turns a u8 level into its value.
 struct ShoalField { uint offset; vec4 origin, scale; };
@@ -28,10 +34,26 @@ vec4 shoal_u8(ShoalField f, uint index, uint components) {
     return f.origin + f.scale * vec4(uvec4(shoal_bytes(f.offset + index * components).x) >> uvec4(0u, 8u, 16u, 24u) & 255u);
 }
 
+#ifdef SHOAL_PACKED
+// The three numbers that lie side by side in a word, the first lowest.
+uvec3 shoal_split(uint word, uvec3 widths) {
+    return uvec3(word) >> uvec3(0u, widths.x, widths.x + widths.y) & (uvec3(1u) << widths) - 1u;
+}
+
 vec3 shoal_position(uint index) {
-    uvec3 level = shoal_bytes(6u * index).xxy >> uvec3(0u, 16u, 0u) & 65535u;
-    if (level.x == 65535u) return uintBitsToFloat(shoal_words(shoal_escapes, level.y | level.z << 16, 4u).yzw);
-    if (shoal_table_length == 0u) return shoal_origin + shoal_scale * vec3(level);
-    uvec3 at = shoal_table + 4u * (level + shoal_table_length * uvec3(0u, 1u, 2u));
+    ShoalLayout l = shoal_layout;
+    if (index >= l.sorted) return uintBitsToFloat(shoal_words(l.escapes, index - l.sorted, 3u).xyz);
+    uvec3 low_bits = l.bits - l.cell_bits;
+    uint bit = index * (low_bits.x + low_bits.y + low_bits.z), byte = l.remainders + 4u * (bit >> 5), shift = bit & 31u;
+    uint remainder = shoal_word(byte) >> shift | shoal_word(byte + 4u) << 1 << (31u - shift);
+    uvec3 level = shoal_split(shoal_word(l.cells + 4u * index), l.cell_bits) << low_bits | shoal_split(remainder, low_bits);
+    uvec3 at = l.coordinates + 4u * (level + (uvec3(0u, 1u, 2u) << l.bits));
     return uintBitsToFloat(uvec3(shoal_word(at.x), shoal_word(at.y), shoal_word(at.z)));
 }
+#else
+vec3 shoal_position(uint index) {
+    uvec3 level = shoal_bytes(6u * index).xxy >> uvec3(0u, 16u, 0u) & 65535u;
+    if (level.x != 65535u) return shoal_layout.origin + shoal_layout.scale * vec3(level);
+    return uintBitsToFloat(shoal_words(shoal_layout.escapes, level.y | level.z << 16, 4u).yzw);
+}
+#endif
