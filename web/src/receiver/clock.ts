@@ -2,7 +2,6 @@ import type { Journey } from "../api/frame";
 
 export interface Times {
   sent_ms: number;
-  age_ms: number;
   cost_ms: number;
 }
 
@@ -34,7 +33,7 @@ export class Clock {
     if (ping !== undefined) keep(this.trips, now - ping);
   }
 
-  frame({ sent_ms, age_ms, cost_ms }: Times, bytes: number, now: number): Omit<Journey, "decoding"> {
+  frame({ sent_ms, cost_ms }: Times, bytes: number, now: number): Omit<Journey, "decoding"> {
     const roundTrip = Math.min(...this.trips);
     const lag = Math.min(...this.lags, now - sent_ms);
     const transfer = now - sent_ms - lag;
@@ -44,7 +43,7 @@ export class Clock {
     const rates = this.frames.map(
       (first) => (this.bytes - first.before) / Math.max(now - first.sent_ms - lag, GRAIN_MS),
     );
-    const born = Date.now() - transfer - roundTrip / 2 - age_ms;
+    const born = Date.now() - transfer - roundTrip / 2 - cost_ms;
     return { bytes, making: cost_ms, transfer, rate: Math.max(...rates), roundTrip, born };
   }
 }

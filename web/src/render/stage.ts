@@ -121,8 +121,9 @@ export class Stage {
     if (this.drawings?.particles?.follow(session)) this.invalidate();
   }
 
-  /** Queues a frame in place of any that is still waiting. A hidden tab takes none, which halts its stream. */
+  /** Queues a frame in place of any that is still waiting. A hidden tab acknowledges none, which halts its stream. */
   show(delivery: Delivery): void {
+    if (!document.hidden) this.waiting?.acknowledge();
     this.waiting?.release();
     this.waiting = delivery;
   }

@@ -7,7 +7,7 @@ import type { LinkMeter } from "./meters";
 const LINK_SHARE = 0.7;
 /** Should the link be slower than it seemed, its queue holds about this much. */
 const QUEUE_MS = 130;
-const MOST_FPS = 60;
+export const MOST_FPS = 60;
 const WIDEST_WINDOW = 12;
 
 const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
@@ -32,7 +32,7 @@ export class Flow {
   steering(bytes: number, mostFps = MOST_FPS): Pick<Steering, "fps" | "window"> {
     const { rate, roundTrip } = this.link;
     const transfer = bytes / rate;
-    const fps = clamp(Math.round(this.fps.follow(Math.min(900 / transfer, 2 * MOST_FPS))), 2, mostFps);
+    const fps = clamp(Math.round(this.fps.follow(Math.min(900 / transfer, 2 * MOST_FPS))), 2, Math.max(mostFps, 2));
     const needed = Math.ceil((fps * (roundTrip + transfer)) / 1000) + 2;
     return { fps, window: clamp(Math.min(needed, Math.floor((roundTrip + QUEUE_MS) / transfer)), 1, WIDEST_WINDOW) };
   }
@@ -43,7 +43,7 @@ const LINK_MS = { vp8: 33, jpeg: 50 };
 const MAKING_MS = 50;
 const STILL = 8;
 /** The most while it moves, and what even a slow server has to draw once it is still. */
-const MOVING_PIXELS = 2 ** 21;
+export const MOVING_PIXELS = 2 ** 21;
 const STILL_PIXELS = 2 ** 20;
 const LEAST_SHARE = 1 / 16;
 /** Bytes a pixel: what `jpeg` usually takes, and the least and most that `vp8` has use for. */

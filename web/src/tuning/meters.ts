@@ -43,7 +43,7 @@ export function guessLink(): LinkMeter {
 }
 
 /** What a picture costs: once, for each point and for each pixel. */
-const HARDWARE = { base: 4, point: 2e-6, pixel: 4e-6 };
+const HARDWARE = { base: 4, point: 2e-6, pixel: 1e-6 };
 const SOFTWARE = { base: 10, point: 4e-4, pixel: 1.5e-4 };
 /** A particle's cost in points. Past some count, the dear ones are small on the screen, or are drawn as points. */
 const WEIGHTS: Partial<Record<View["draw"], number>> = { spheres: 4, strands: 3, mesh: 16 };

@@ -4,7 +4,7 @@ import { drawsParticles, type Header, type Session } from "../api/types";
 import type { Needs } from "../render/needs";
 import type { Stage } from "../render/stage";
 import { type Candidate, Choice, type Way } from "./choice";
-import { Flow, PictureFlow } from "./flow";
+import { Flow, MOST_FPS, MOVING_PIXELS, PictureFlow } from "./flow";
 import { type LinkMeter, Pace } from "./meters";
 
 /** What the user has chosen. Null leaves it to the viewer. */
@@ -127,7 +127,9 @@ export class Tuner {
     const { roundTrip } = this.link;
     if (isPicture(format)) return { content: { format }, steering: this.pictureSteering(format), roundTrip };
     const content = this.needs.content(format, maxPoints, this.capacity);
-    return { content, steering: this.pointFlow.steering(this.bytes(format, maxPoints)), roundTrip };
+    // With two frames to each picture that it draws, a slow browser finds a fresh one.
+    const fps = Math.min(Math.ceil(2000 / this.drawingMs(maxPoints)), MOST_FPS);
+    return { content, steering: this.pointFlow.steering(this.bytes(format, maxPoints), fps), roundTrip };
   }
 
   private candidates(): Candidate[] {
@@ -142,10 +144,12 @@ export class Tuner {
     if (picture && formats.every(isPicture)) return [{ format: picture, ms: 0, partial: false }];
     if (!picture || maxPoints) return asPoints(maxPoints ?? USUAL_POINTS, false);
 
+    // A server that keeps up only by drawing fewer pixels is not the quicker for that.
+    const pixels = Math.min(this.stage.pixels(), MOVING_PIXELS);
     const subsets = POINT_LIMITS.filter((limit) => limit < this.capacity).reverse();
     return [
       ...(this.capacity <= MOST_POINTS ? asPoints(MOST_POINTS, false) : []),
-      { format: picture, ms: this.server.ms(this.alive, this.picturePixels(picture, false)), partial: false },
+      { format: picture, ms: this.server.ms(this.alive, pixels), partial: false },
       ...subsets.flatMap((limit) => asPoints(limit, true)),
     ];
   }
@@ -161,9 +165,12 @@ export class Tuner {
     return count * (position + this.needs.fieldBytes(this.needs.content(format, maxPoints, this.capacity)));
   }
 
+  private drawingMs(maxPoints: number): number {
+    return this.browser.ms(this.count(maxPoints), this.stage.pixels());
+  }
+
   private pointsMs(format: PointFormat, maxPoints: number): number {
-    const drawing = this.browser.ms(this.count(maxPoints), this.stage.pixels());
-    return Math.max(this.bytes(format, maxPoints) / this.link.rate, drawing);
+    return Math.max(this.bytes(format, maxPoints) / this.link.rate, this.drawingMs(maxPoints));
   }
 
   // An image is computed at its own size, whatever is sent of it.
