@@ -29,7 +29,7 @@
     "contacts": {"mean": "s.contacts"}
   },
   "view": {"draw": "spheres", "size": 1, "floor": 0,
-           "camera": {"eye": [100, 22, 200], "target": [100, 8, 100], "fov": 35}}
+           "camera": {"eye": [100, 11, 205], "target": [100, 9, 100], "fov": 35}}
 }*/
 #include "colliders.glsl"
 #include "random.glsl"
@@ -89,9 +89,10 @@ void update(inout Particle p, Sums s) {
 
 vec4 prop(int i) { return i < params.colliders_count ? params.colliders[i] : vec4(0.0); }
 
-// Bands of coloured sand, by the height at which a grain started.
+// Bands of coloured sand, by the height at which a grain started. Those near the floor are darker, to show the slope.
 void vertex(Particle p, inout Vertex v) {
     const vec3 sands[3] = vec3[](vec3(0.93, 0.8, 0.55), vec3(0.8, 0.4, 0.22), vec3(0.3, 0.5, 0.58));
     v.color = sands[int(7.0 * float(p.id) / float(sim.count)) % 3] * (0.85 + 0.2 * hash_float(p.id));
+    v.color *= mix(0.55, 1.0, smoothstep(0.0, 5.0 * params.diameter, p.position.y));
     v.size = params.diameter;
 }
