@@ -61,6 +61,7 @@ SLIPS = [
     ("inout Vertex v", "Vertex v", 22, "inout Vertex"),
     ("v.color", "v.colour", 22, "colour"),
     ("glow(p.heat)", "glow(p.haet)", 22, "haet"),
+    ("vec3 shade", "vec4 shade", 23, "vec3 shade"),
     ("params.gain", "float(sim.step)", 23, "step"),
     ("return vec4(0.0)", "return vec3(0.0)", 24, ""),
 ]
