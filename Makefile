@@ -10,6 +10,8 @@ CFLAGS ?= -O3 -g
 # Debian's, which sees the packages that deploy/deps.sh installs.
 PYTHON ?= /usr/bin/python3
 SHOAL ?= $(BUILD)/shoal
+# Each starts a daemon. More than a few would crowd the tests that watch the clock.
+TEST_JOBS ?= 2
 JOBS := -j$(shell nproc) --no-print-directory
 
 LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash spng libturbojpeg libexif vpx
@@ -46,7 +48,7 @@ test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
 test-api: $(SHOAL)
-	SHOAL_BIN="$(abspath $(SHOAL))" $(PYTHON) -m pytest -q tests/api
+	SHOAL_BIN="$(abspath $(SHOAL))" $(PYTHON) -m pytest -q --numprocesses $(TEST_JOBS) --dist loadfile tests/api
 
 test-browser: $(SHOAL) $(NODE_MODULES)
 	SHOAL_BIN="$(abspath $(SHOAL))" npm --prefix web test

@@ -16,7 +16,7 @@ for group in "$@"; do
         want_program npm npm
         ;;
     test)
-        wanted+=(libcmocka-dev python3-pytest python3-numpy python3-aiohttp python3-jsonschema python3-pil curl)
+        wanted+=(libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-aiohttp python3-jsonschema python3-pil curl)
         # Ubuntu's package has another name, and installs the snap.
         browser=chromium
         if grep -qsx 'ID=ubuntu' /etc/os-release; then browser=chromium-browser; fi

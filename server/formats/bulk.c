@@ -1,17 +1,35 @@
 #include "formats/bulk.h"
 
+#include "base/memory.h"
+
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
+#include <stdint.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum { SAMPLES = 1024 };
 
-static int compare_floats(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+/* One byte of a number that is ordered as the floats are. */
+static uint8_t digit_of(float value, unsigned shift) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (uint8_t)((bits ^ (bits >> 31 ? UINT32_MAX : 1U << 31)) >> shift);
 }
 
-void bulk_sort(float *values, size_t count) { qsort(values, count, sizeof *values, compare_floats); }
+/* By radix, because a frame takes about ten sorts, and qsort would spend 2 ms on them. */
+void bulk_sort(float *values, size_t count) {
+    AUTO_FREE float *spare = memory_new((count + 1) * sizeof *spare);
+    float *from = values, *to = spare;
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        size_t starts[UINT8_MAX + 2] = {0};
+        for (size_t i = 0; i < count; i++) starts[digit_of(from[i], shift) + 1]++;
+        for (size_t digit = 0; digit < UINT8_MAX; digit++) starts[digit + 1] += starts[digit];
+        for (size_t i = 0; i < count; i++) to[starts[digit_of(from[i], shift)]++] = from[i];
+        to = from;
+        from = to == values ? spare : values;
+    }
+}
 
 /* Jittered, so that the sample can't fall into step with a lattice. */
 size_t bulk_sample(size_t i, size_t n, size_t count) { return i * count / n + (i * 2654435761U >> 8) % (count / n); }

@@ -1,8 +1,8 @@
 /* Estimates where the points lie and what values they have, from a sample, so that outliers don't count. */
+#include "formats/bulk.h"
 #include "render/state.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 /* As kernels/render/sample.comp writes it. The magnitude is that of the colour field. */
@@ -19,12 +19,6 @@ static void add(values *v, double value) {
     if (isfinite((float)value)) v->at[v->count++] = (float)value;
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
-static void sort(values *v) { qsort(v->at, v->count, sizeof *v->at, compare); }
-
 static double quantile(const values *v, double share) {
     return v->count ? v->at[lround(share * (double)(v->count - 1))] : 0;
 }
@@ -35,7 +29,7 @@ static void fit_ball(scene *s, const sample *samples, size_t count, double share
     for (int axis = 0; axis < 3; axis++) {
         v.count = 0;
         for (size_t i = 0; i < count; i++) add(&v, samples[i].position[axis]);
-        sort(&v);
+        bulk_sort(v.at, v.count);
         s->centre[axis] = (quantile(&v, 0.1) + quantile(&v, 0.9)) / 2;
     }
     v.count = 0;
@@ -43,7 +37,7 @@ static void fit_ball(scene *s, const sample *samples, size_t count, double share
         const float *p = samples[i].position;
         add(&v, sqrt(pow(p[0] - s->centre[0], 2) + pow(p[1] - s->centre[1], 2) + pow(p[2] - s->centre[2], 2)));
     }
-    sort(&v);
+    bulk_sort(v.at, v.count);
     s->radius = fmin(quantile(&v, share), 2.5 * quantile(&v, 0.8));
     if (s->radius == 0) s->radius = quantile(&v, 1);
     /* Coincident points have no extent, and the camera still needs a distance that differs from their coordinates. */
@@ -53,7 +47,7 @@ static void fit_ball(scene *s, const sample *samples, size_t count, double share
 static void fit_range(scene *s, const sample *samples, size_t count) {
     values v = {.count = 0};
     for (size_t i = 0; i < count; i++) add(&v, samples[i].magnitude);
-    sort(&v);
+    bulk_sort(v.at, v.count);
     double trim = quantile(&v, 0.02) < quantile(&v, 0.98) ? 0.02 : 0;
     double low = quantile(&v, trim), high = quantile(&v, 1 - trim), margin = low < high ? 0 : low != 0 ? fabs(low) : 1;
     s->range[0] = low - margin;
