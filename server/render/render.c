@@ -161,7 +161,7 @@ static fault *draw_solids(renderer *r, const targets *t, double pixels) {
     if (has_sprites(r)) TRY(draw_sprites(r, PROGRAM_SPRITES, PROGRAM_SPRITE_PAINT, engine_alive(r->engine), t));
     if (r->has_props) TRY(draw_sprites(r, PROGRAM_PROPS, PROGRAM_PROP_PAINT, STATE_PROPS, t));
     if (r->has_floor) TRY(programs_run_over(r, PROGRAM_FLOOR, t->solid_size));
-    return programs_cloud(r) ? targets_make_mipmaps(r, t->picture, t->solid_size) : NULL;
+    return NULL;
 }
 
 static fault *draw_glow(renderer *r, const targets *t) {
@@ -186,6 +186,7 @@ static fault *draw_passes(renderer *r, const targets *t, double pixels) {
     if (solids) TRY(programs_cloud(r) ? cast_density(r) : cast_shadows(r, pixels));
     glQueryCounter(r->marks[MARK_SHADOWS], GL_TIMESTAMP);
     if (solids) TRY(draw_solids(r, t, pixels));
+    if (solids) TRY(targets_make_mipmaps(r, t->picture, t->solid_size));
     glQueryCounter(r->marks[MARK_SOLIDS], GL_TIMESTAMP);
     if (r->scene.form == FORM_GLOW) TRY(draw_glow(r, t));
     glQueryCounter(r->marks[MARK_GLOW], GL_TIMESTAMP);
