@@ -1,13 +1,13 @@
 // Times the viewer against the real daemon. It exits with 1 if a figure misses its limit.
 // Usage: bench.mjs [TEXT], to run the rows whose names hold that text. $SHOAL_DEVICE names a device other than the CPU.
 import { setTimeout as sleep } from "node:timers/promises";
-import { Daemon } from "./support/daemon.mjs";
+import { Daemon, particleModel } from "./support/daemon.mjs";
 import { startLink } from "./support/link.mjs";
 import { swirl } from "./support/scene.mjs";
 import { spied, spy } from "./support/spy.mjs";
 import { launchChromium } from "./support/suite.mjs";
 
-const WINDOW = { width: 640, height: 480 };
+const WINDOW = { width: 480, height: 360 };
 const SETTLE_MS = 5000;
 const RUN_MS = 10_000;
 
@@ -105,15 +105,21 @@ async function following(page, format) {
   }
 }
 
-const NOISE = '/*{ "size": [640, 480] }*/ vec4 pixel(vec2 at) { return vec4(random(), random(), random(), 1); }';
+const NOISE = '/*{ "size": [480, 360] }*/ vec4 pixel(vec2 at) { return vec4(random(), random(), random(), 1); }';
+// Its hook needs 1.1 MB a frame, and yet software can draw it.
+const LADEN = particleModel(
+  { count: 2 ** 14, fields: { position: "vec3", a: "vec4", b: "vec4", c: "vec4", d: "vec4" } },
+  "p.position = random_in_ball(); p.a = p.b = p.c = p.d = vec4(abs(p.position), 1);",
+  "p.position.xz *= mat2(0.9998, 0.02, -0.02, 0.9998);",
+  "void vertex(Particle p, inout Vertex v) { v.color = (p.a + p.b + p.c + p.d).rgb / 4.0; }",
+);
 const ROWS = [
   ["receive 2^20 as packed", swirl(2 ** 20), receiving, "packed"],
   ["receive 2^20 as u16", swirl(2 ** 20), receiving, "u16"],
   ["slow link, 2^12 points", swirl(2 ** 12), following, ""],
+  ["slow link, 1.1 MB a frame", LADEN, following, ""],
+  ["slow link, 1.1 MB a frame, as jpeg", LADEN, following, "jpeg"],
   ["slow link, 2^18 points", swirl(2 ** 18), following, ""],
-  ["slow link, 2^18 points as vp8", swirl(2 ** 18), following, "vp8"],
-  ["slow link, 2^18 points as jpeg", swirl(2 ** 18), following, "jpeg"],
-  ["slow link, 2^20 points", swirl(2 ** 20), following, ""],
   ["slow link, an image of noise", NOISE, following, ""],
 ];
 

@@ -23,11 +23,7 @@ class Connection {
     this.clock = new Clock(roundTrip);
     this.socket = new WebSocket(url);
     this.socket.binaryType = "arraybuffer";
-    this.socket.onopen = () => {
-      // The daemon's stamps count from here.
-      this.clock.event({ sent_ms: 0 }, performance.now());
-      this.ping();
-    };
+    this.socket.onopen = () => this.ping();
     this.socket.onmessage = ({ data }) => (typeof data === "string" ? this.onEvent(data) : this.onFrame(data));
     this.socket.onclose = ({ code, reason }) => this.close({ code, reason });
     port.onmessage = ({ data }: MessageEvent<ToReceiver>) => {

@@ -49,6 +49,8 @@ const LEAST_SHARE = 1 / 16;
 /** Bytes a pixel: what `jpeg` usually takes, and the least and most that `vp8` has use for. */
 const JPEG_DENSITY = 0.15;
 const VP8_DENSITY = { least: 0.015, most: 0.08 };
+/** A key frame overshoots, and so do those that were under way when the bitrate fell. */
+const FORGIVEN = 4;
 const AMPLE_BITRATE = 24e6;
 
 /** Chooses pictures' size and fineness. */
@@ -58,6 +60,7 @@ export class PictureFlow {
   private readonly shares = { moving: new Rung(), still: new Rung() };
   private density: number;
   private aimedBytes = 0;
+  private overshoots = 0;
 
   constructor(
     private readonly format: PictureFormat,
@@ -67,10 +70,11 @@ export class PictureFlow {
     this.density = format === "jpeg" ? JPEG_DENSITY : VP8_DENSITY.least;
   }
 
-  /** `vp8` takes what it is given, so its frames tell what the picture needs only where they take more. */
+  /** `vp8` takes what it is given, so its frames tell what the picture needs only if they keep taking more. */
   add(bytes: number, pixels: number): void {
+    this.overshoots = bytes > 1.5 * this.aimedBytes ? this.overshoots + 1 : 0;
     if (this.format === "jpeg") this.density += (bytes / pixels - this.density) / 2;
-    else if (bytes > 1.5 * this.aimedBytes) this.density += (bytes / pixels - this.density) / 16;
+    else if (this.overshoots > FORGIVEN) this.density += (bytes / pixels - this.density) / 8;
     else this.density += (VP8_DENSITY.least - this.density) / 256;
   }
 

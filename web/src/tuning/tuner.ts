@@ -68,7 +68,7 @@ export class Tuner {
     this.onChange();
   }
 
-  /** The view has moved. */
+  /** The picture has moved. */
   stir(): void {
     this.resting = false;
     clearTimeout(this.restTimer);
@@ -87,8 +87,11 @@ export class Tuner {
     this.alive = alive;
     this.capacity = this.header.view.texels ? alive : count;
     this.server.software = device.kind === "cpu";
+    const ran = this.running;
     this.running = status === "running" && !paused;
-    this.onChange();
+    // The last step comes sooner at the size of a moving picture.
+    if (ran && !this.running) this.stir();
+    else this.onChange();
   }
 
   received(frame: Frame): void {
@@ -101,7 +104,7 @@ export class Tuner {
       this.server.add(journey.making, this.alive, pixels);
       this.pictureFlows[frame.format].add(journey.bytes, pixels);
     }
-    if (frame.seq === 1) this.stir();
+    if (frame.seq === 1 || !this.resting) this.stir();
     else this.onChange();
   }
 
