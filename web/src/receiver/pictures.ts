@@ -12,20 +12,31 @@ const COLOR_SPACE = { matrix: "smpte170m", fullRange: false, primaries: "bt709",
 /** Decodes the `jpeg` or `vp8` frames of one stream. */
 export class PictureDecoder {
   private video: VideoDecoder | null = null;
+  private canvas: OffscreenCanvas | null = null;
   private videoSize = "";
   private readonly awaited: { resolve(frame: VideoFrame): void; reject(error: Error): void }[] = [];
 
   async decode(header: PictureHeader, payload: Uint8Array<ArrayBuffer>): Promise<Picture> {
     const { seq, step, time, format, scene } = header;
-    const source = format === "jpeg" ? new Blob([payload]) : await this.decodeVideo(header, payload);
-    // A bitmap is RGB already, which spares the page that conversion, and frees the decoder's buffer at once.
-    const bitmap = await createImageBitmap(source);
-    if (!(source instanceof Blob)) source.close();
+    const bitmap =
+      format === "jpeg"
+        ? await createImageBitmap(new Blob([payload]))
+        : this.toRgb(await this.decodeVideo(header, payload));
     return { seq, step, time, format, scene, bitmap };
   }
 
   close(): void {
     if (this.video?.state === "configured") this.video.close();
+  }
+
+  // On the CPU, because the GPU's way would make this thread wait behind the page's drawing.
+  private toRgb(frame: VideoFrame): ImageBitmap {
+    this.canvas ??= new OffscreenCanvas(1, 1);
+    const { canvas } = this;
+    [canvas.width, canvas.height] = [frame.displayWidth, frame.displayHeight];
+    canvas.getContext("2d", { alpha: false, willReadFrequently: true })?.drawImage(frame, 0, 0);
+    frame.close();
+    return canvas.transferToImageBitmap();
   }
 
   private decodeVideo({ width, height, key, seq }: PictureHeader, data: Uint8Array): Promise<VideoFrame> {
