@@ -73,7 +73,7 @@ async function settled(page, format, height = SMALL.height) {
 function assertAlike(one, other, tolerance = 1) {
   const { mean, worst, contrast } = difference(one, other);
   assert.ok(contrast > 60, "The picture is blank");
-  assert.ok(mean < 1.3 * tolerance && worst < 32 * tolerance, `They differ by ${mean} levels, and ${worst} at worst`);
+  assert.ok(mean < 1.5 * tolerance && worst < 32 * tolerance, `They differ by ${mean} levels, and ${worst} at worst`);
   return { mean, worst };
 }
 

@@ -134,7 +134,7 @@ suite("hooks", (test) => {
     const file = (name) => particleModel({ count: 1, view: { size: 1.5, camera: AFAR } }, "", "", hook(name));
     const page = await showModel(context, file("webgl_b"));
     await assertShows(page, "This browser can't compile the draw hooks");
-    assert.match(await page.getByRole("status").innerText(), /if \(a<webgl_b && webgl_b>a\).*\n.*reserved/);
+    assert.match(await page.getByRole("status").innerText(), /if \( ?a ?< ?webgl_b && webgl_b ?> ?a ?\).*\n.*reserved/);
     await assertPicture(page, (pixels) => assertAt(pixels, 0, 0, 1.5));
     await swap(context, file("b"));
     await assertPicture(page, (pixels) => assertAt(pixels, 0, 0, 3));

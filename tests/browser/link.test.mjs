@@ -36,7 +36,8 @@ async function assertKeepsUp(context, { link, page }, frames) {
   const received = (await spied(page)).frames.length;
   await assertShows(page, new RegExp(`^step ${step.toLocaleString("en-US")}$`));
   const late = (await spied(page)).frames.slice(received).filter((frame) => frame.step < step);
-  assert.ok(late.reduce((sum, { bytes }) => sum + bytes, 0) < 400 * BYTES_A_MS);
+  const sizes = late.map(({ bytes }) => bytes);
+  assert.ok(sizes.reduce((sum, bytes) => sum + bytes, 0) < 400 * BYTES_A_MS, `After the pause came ${sizes} bytes`);
 }
 
 suite("link", (test) => {

@@ -61,6 +61,7 @@ export class PictureFlow {
   private density: number;
   private aimedBytes = 0;
   private overshoots = 0;
+  private lastBytes = 0;
 
   constructor(
     private readonly format: PictureFormat,
@@ -72,6 +73,7 @@ export class PictureFlow {
 
   /** `vp8` takes what it is given, so its frames tell what the picture needs only if they keep taking more. */
   add(bytes: number, pixels: number): void {
+    this.lastBytes = bytes;
     this.overshoots = bytes > 1.5 * this.aimedBytes ? this.overshoots + 1 : 0;
     if (this.format === "jpeg") this.density += (bytes / pixels - this.density) / 2;
     else if (this.overshoots > FORGIVEN) this.density += (bytes / pixels - this.density) / 8;
@@ -98,6 +100,8 @@ export class PictureFlow {
       return { ...this.flow.steering(this.density * pixels), quality: still || ample ? 88 : 70 };
     const fps = ample ? MOST_FPS : MOST_FPS / 2;
     this.aimedBytes = bitrate / 8 / fps;
-    return { ...this.flow.steering(Math.max(this.aimedBytes, this.density * pixels), fps), bitrate };
+    // The window closes at once, well before the picture shrinks.
+    const bytes = Math.max(this.aimedBytes, this.density * pixels, this.overshoots > 1 ? this.lastBytes : 0);
+    return { ...this.flow.steering(bytes, fps), bitrate };
   }
 }
