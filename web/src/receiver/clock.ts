@@ -39,10 +39,10 @@ export class Clock {
     const transfer = now - sent_ms - lag;
     keep(this.frames, { sent_ms, before: this.bytes }, KEPT_FRAMES);
     this.bytes += bytes;
+    // The longer the way, the less sure the lag.
+    const grain = Math.max(GRAIN_MS, roundTrip / 10);
     // A frame that had to queue says little alone, so each run of frames up to this one is timed.
-    const rates = this.frames.map(
-      (first) => (this.bytes - first.before) / Math.max(now - first.sent_ms - lag, GRAIN_MS),
-    );
+    const rates = this.frames.map((first) => (this.bytes - first.before) / Math.max(now - first.sent_ms - lag, grain));
     const born = Date.now() - transfer - roundTrip / 2 - cost_ms;
     return { bytes, making: cost_ms, transfer, rate: Math.max(...rates), roundTrip, born };
   }
