@@ -10,7 +10,7 @@
 /* A declaration or a macro. A macro may lie inside a declaration. */
 typedef struct {
     const char *start, *end;
-    json_t *names; /* The uses that lead to it. */
+    json_t *names, *uses; /* The uses that lead to it, and its own. */
 } entry;
 
 struct outline {
@@ -23,7 +23,8 @@ struct outline {
 static const char *skip_blanks(const char *c) { return c + strspn(c, " \t\n"); }
 
 static void add_use(json_t *uses, const char *word, size_t length, const char *suffix, size_t suffix_length) {
-    AUTO_FREE char *key = memory_format("%.*s%.*s", (int)length, word, (int)suffix_length, suffix);
+    AUTO_FREE char *key = memory_new(length + suffix_length + 1);
+    memcpy(mempcpy(key, word, length), suffix, suffix_length);
     json_object_set_new_nocheck(uses, key, json_null());
 }
 
@@ -51,6 +52,7 @@ static void add_entry(outline *o, entry e) {
         if (!json_object_get(o->by_name, name)) json_object_set_new_nocheck(o->by_name, name, json_array());
         json_array_append_new(json_object_get(o->by_name, name), json_integer((json_int_t)o->count));
     }
+    e.uses = uses_in(e.start, e.end);
     o->entries[o->count++] = e;
 }
 
@@ -61,7 +63,7 @@ static const char *read_directive(outline *o, const char *start) {
     word += strspn(word, " \t");
     json_t *names = json_object();
     add_use(names, word, source_word_length(word), "", 0);
-    add_entry(o, (entry){start, end, names});
+    add_entry(o, (entry){start, end, .names = names});
     return end;
 }
 
@@ -98,7 +100,7 @@ static const char *read_declaration(outline *o, const char *start) {
     }
     /* What is never closed stays in every shader, for the compiler to report. */
     if (!ended || depth) json_object_clear(names);
-    add_entry(o, (entry){start, c, names});
+    add_entry(o, (entry){start, c, .names = names});
     return c;
 }
 
@@ -111,7 +113,10 @@ outline *outline_create(const char *code) {
 
 void outline_free(outline *o) {
     if (!o) return;
-    for (size_t i = 0; i < o->count; i++) json_decref(o->entries[i].names);
+    for (size_t i = 0; i < o->count; i++) {
+        json_decref(o->entries[i].names);
+        json_decref(o->entries[i].uses);
+    }
     json_decref(o->by_name);
     free(o->entries);
     free(o);
@@ -126,8 +131,7 @@ json_t *outline_reach(const outline *o, const char *roots) {
     json_object_foreach(reached, use, unused) {
         json_array_foreach(json_object_get(o->by_name, use), i, index) {
             size_t at = (size_t)json_integer_value(index);
-            if (!visited[at])
-                json_object_update_missing_new(reached, uses_in(o->entries[at].start, o->entries[at].end));
+            if (!visited[at]) json_object_update_missing(reached, o->entries[at].uses);
             visited[at] = true;
         }
     }
@@ -174,7 +178,7 @@ char *outline_drop(const outline *o, json_t *reached, json_t *banned) {
     for (size_t known = 0; known != json_object_size(tainted);) {
         known = json_object_size(tainted);
         for (const entry *e = o->entries; e < o->entries + o->count; e++) {
-            if (!is_spare(e, reached) || !outline_find_use(e->start, e->end, tainted)) continue;
+            if (!is_spare(e, reached) || !first_shared(e->uses, tainted)) continue;
             json_object_update(tainted, e->names);
             blank(code, o, e);
         }

@@ -289,20 +289,23 @@ static size_t declare_globals(translator *t, type of, bool constant, bool input)
     }
 }
 
+/* Whether its value can only be given where it is declared. */
+static bool is_table(const translator *t, declarator d) { return d.unsized || (d.value && is(t, d.value, "{")); }
+
 /* In desktop code, each global gets its value from a function of its own. Gives what follows the declaration. */
 static size_t declare_desktop_globals(translator *t, type of) {
     declarator d = {.end = of.end - 1};
     do {
         if (d.name) fputs(", ", t->body.file);
         d = read_declarator(t, d.end + 1, of);
-        webgl_write(&t->body, d.name, d.value && !d.unsized ? d.value - 1 : d.end);
+        webgl_write(&t->body, d.name, d.value && !is_table(t, d) ? d.value - 1 : d.end);
     } while (is_followed(t, d));
     if (!is(t, d.end, ";")) return d.end;
     fputs("; ", t->body.file);
     d = (declarator){.end = of.end - 1};
     do {
         d = read_declarator(t, d.end + 1, of);
-        if (d.unsized) continue;
+        if (is_table(t, d)) continue;
         const char *name = t->tokens[d.name].word->text;
         fprintf(t->body.file, "void " OUTLINE_START "%s() { %s ", name, d.value ? name : "");
         if (d.value) webgl_write(&t->body, d.value - 1, d.end);

@@ -27,6 +27,7 @@ def step_both_ways(create, code, **header):
         "void update(inout Particle p) { Particle q; q.position += 1.0; p.position += q.position; }",
         "void one(out float x) { x += 1.0; }\nvoid update(inout Particle p) { float x = 5.; one(x); p.position += x; }",
         "struct Two { float a, b; } two = Two(1.0, 2.0);\nvoid update(inout Particle p) { p.position += two.a++; }",
+        "float a[2] = {1, 2}, b[] = float[](3, 4);\nvoid update(inout Particle p) { p.position += b[0] - a[1]; }",
     ],
 )
 def test_each_step_starts_its_variables_anew(create, code):
