@@ -92,10 +92,14 @@ static fault *check_atomics(const model *m) {
 fault *functions_check(model *m) {
     TRY(check_definitions(m));
     TRY(check_atomics(m));
+    json_auto_t *everything = outline_reach(m->outline, m->code);
     bool updates = !m->fields.count;
+    /* Following each pass through a large file takes time, and matters only for these. */
+    bool special = json_object_get(everything, "load_particle(") || json_object_get(everything, "barrier(") ||
+                   json_object_get(everything, "discard");
     for (model_pass *pass = m->passes; pass < m->passes + m->pass_count; pass++) {
         AUTO_FREE char *roots = functions_of_pass(pass);
-        json_auto_t *reached = outline_reach(m->outline, roots);
+        json_auto_t *reached = special ? outline_reach(m->outline, roots) : NULL;
         bool calls =
             m->listed && m->fields.count && pass->when != WHEN_START && json_object_get(reached, "load_particle(");
         pass->loads_particles = calls || (pass->writes_particles && pass->kind != PASS_PARTICLES);
@@ -110,7 +114,6 @@ fault *functions_check(model *m) {
     if (forgotten)
         return model_diagnostic(NULL, forgotten,
                                 "update is never called: add {\"particles\": \"update\"} to \"passes\"");
-    json_auto_t *everything = outline_reach(m->outline, m->code);
     if (json_object_get(everything, "sim.pointer")) m->inputs |= INPUT_POINTER;
     if (json_object_get(everything, "sim.camera")) m->inputs |= INPUT_CAMERA;
     return NULL;
