@@ -90,3 +90,9 @@ const char *json_string_at(const json_t *object, const char *key) {
 bool json_string_is(const json_t *value, const char *text) {
     return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
 }
+
+bool json_lists(const json_t *array, const char *text) {
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_string_is(json_array_get(array, i), text)) return true;
+    return false;
+}

@@ -121,7 +121,8 @@ static void put_text(FILE *out, const char *code, bool software) {
 static void put_code(FILE *out, const kernel_set *set, const kernel *k) {
     const model *m = set->model;
     kernel_id id = (kernel_id)(k - set->at);
-    AUTO_FREE char *code = scope_code(m, k);
+    json_auto_t *reached = scope_reach(m, k);
+    AUTO_FREE char *code = scope_code(m, k, reached);
     AUTO_FREE char *bound = id == KERNEL_PREPARE ? rewrite_prepare(code) : NULL;
     if (bound) generate_per_step(out, m);
     /* In prepare, the records still hold an earlier piece's values, which must not leak into the result. */
@@ -130,7 +131,7 @@ static void put_code(FILE *out, const kernel_set *set, const kernel *k) {
     put_text(out, bound ? bound : code, set->limits.software);
     /* If a brace is still open, this is where the compiler notices. */
     fprintf(out, "#line %d\nvoid shoal_end_of_model() {}\n", source_last_line(m->code));
-    scope_write_begin(out, m, k);
+    outline_write_begin(m->outline, reached, out);
     glue_write(out, m, id, k);
 }
 

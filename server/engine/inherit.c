@@ -13,10 +13,7 @@ static bool same_shape(engine_shape a, engine_shape b) {
 /* The old engine's item that this one goes on from, or NULL. */
 static const model_item *predecessor(const engine *e, const engine *old, const model_item *item) {
     const model *m = old->model;
-    const model_item *found = model_find(item->kind == ITEM_FIELD   ? &m->fields
-                                         : item->kind == ITEM_IMAGE ? &m->images
-                                                                    : &m->arrays,
-                                         item->name);
+    const model_item *found = model_find(model_items_of(m, item->kind), item->name);
     if (!found || strcmp(found->type.glsl, item->type.glsl) != 0 || found->type.length != item->type.length)
         return NULL;
     if (item->kind != ITEM_IMAGE) return found;

@@ -9,8 +9,6 @@
 
 enum { MAX_OPEN_DOS = 64 };
 
-static const char *skip_blanks(const char *c) { return c + strspn(c, " \t\n"); }
-
 /* The parenthesis that closes the one at `open`; NULL if there is none. */
 static const char *closing(const char *open) {
     int depth = 0;
@@ -23,8 +21,8 @@ static const char *closing(const char *open) {
 static bool never_ends(const char *open, const char *close) {
     const char *condition = memchr(open, ';', (size_t)(close - open));
     if (!condition) return false;
-    condition = skip_blanks(condition + 1);
-    return *skip_blanks(condition + (strncmp(condition, "true", 4) == 0 ? 4 : 0)) == ';';
+    condition = source_skip_blanks(condition + 1);
+    return *source_skip_blanks(condition + (strncmp(condition, "true", 4) == 0 ? 4 : 0)) == ';';
 }
 
 void rewrite_loops(FILE *out, const char *code) {
@@ -32,7 +30,7 @@ void rewrite_loops(FILE *out, const char *code) {
     const char *do_body = NULL;
     for (const char *c = code; *c;) {
         size_t length = source_word_length(c);
-        const char *open = skip_blanks(c + length), *close = NULL;
+        const char *open = source_skip_blanks(c + length), *close = NULL;
         depth += (*c == '{') - (*c == '}');
         if (source_is_word(c, "do") && do_count < MAX_OPEN_DOS) {
             open_dos[do_count++] = depth;
@@ -57,7 +55,7 @@ void rewrite_loops(FILE *out, const char *code) {
 
 char *rewrite_prepare(const char *code) {
     const char *function = source_find_function(code, FUNCTIONS_PREPARE, &(bool){false});
-    const char *name = skip_blanks(source_find_word(function, "PerStep") + strlen("PerStep")),
+    const char *name = source_skip_blanks(source_find_word(function, "PerStep") + strlen("PerStep")),
                *c = strchr(function, '{');
     AUTO_FREE char *parameter = memory_format("%.*s", (int)source_word_length(name), name);
     char *result;

@@ -62,16 +62,14 @@ static char *roots_of(const model *m, const kernel *k) {
     return roots;
 }
 
-char *scope_code(const model *m, const kernel *k) {
+json_t *scope_reach(const model *m, const kernel *k) {
     AUTO_FREE char *roots = roots_of(m, k);
-    json_auto_t *reached = outline_reach(m->outline, roots), *banned = banned_in(m, k);
-    return outline_drop(m->outline, reached, banned);
+    return outline_reach(m->outline, roots);
 }
 
-void scope_write_begin(FILE *out, const model *m, const kernel *k) {
-    AUTO_FREE char *roots = roots_of(m, k);
-    json_auto_t *reached = outline_reach(m->outline, roots);
-    outline_write_begin(m->outline, reached, out);
+char *scope_code(const model *m, const kernel *k, json_t *reached) {
+    json_auto_t *banned = banned_in(m, k);
+    return outline_drop(m->outline, reached, banned);
 }
 
 /* A linker gives no line, but quotes a function's name. */

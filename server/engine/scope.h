@@ -3,10 +3,10 @@
 
 #include "engine/kernel.h"
 
+/* The uses that this kernel's functions lead to. */
+json_t *scope_reach(const model *m, const kernel *k);
 /* The model's code, without what this kernel neither needs nor could compile. The caller frees it. */
-char *scope_code(const model *m, const kernel *k);
-/* Defines shoal_begin, which starts the global variables that this kernel uses. */
-void scope_write_begin(FILE *out, const model *m, const kernel *k);
+char *scope_code(const model *m, const kernel *k, json_t *reached);
 /* These take over a compiler's diagnostics, and reword those that come from using something in the wrong place. */
 fault *scope_explain(const model *m, const kernel *k, fault *f);
 fault *scope_explain_hooks(fault *f);

@@ -11,10 +11,8 @@
 #include <ctype.h>
 #include <string.h>
 
-static const char *skip_blanks(const char *c) { return c + strspn(c, " \t\r\n"); }
-
 static bool is_json(const char *file) {
-    char first = *skip_blanks(webgl_skip_mark(file));
+    char first = *source_skip_blanks(source_skip_mark(file));
     return first == '{' || first == '[';
 }
 
@@ -22,11 +20,11 @@ static bool is_json(const char *file) {
 static bool has_header(const char *file) {
     AUTO_FREE char *code = NULL;
     source_header header;
-    json_decref(source_split(file, strlen(file), &code, &header));
+    json_decref(source_split(file, &code, &header));
     if (!header.text) return false;
-    const char *key = skip_blanks(skip_blanks(header.text) + 1);
+    const char *key = source_skip_blanks(source_skip_blanks(header.text) + 1);
     if (*key == '"' || *key == '\'') return islower((unsigned char)key[1]);
-    return source_word_length(key) && strchr(":\"", *skip_blanks(key + source_word_length(key)));
+    return source_word_length(key) && strchr(":\"", *source_skip_blanks(key + source_word_length(key)));
 }
 
 static bool writes_colour(const json_t *names) {
@@ -57,13 +55,11 @@ static fault *read_code(model *m) {
 }
 
 fault *foreign_parse(model *m) {
-    if (strlen(m->file) != m->file_size)
-        return model_diagnostic(NULL, 1, "the file holds NUL bytes; save it as UTF-8 text");
     fault *f = is_json(m->file) ? shadertoy_json_read(m) : read_code(m);
     if (!f) passes_finish(m);
     if (!f || is_json(m->file) || !lost_lines(m->file)) return f;
     json_decref(f);
-    return model_diagnostic(NULL, 1, "the file has lost its line breaks; send it with curl -T, because -d strips them");
+    return source_lost_lines();
 }
 
 fault *foreign_place(const model *m, const model_pass *pass, fault *f) {

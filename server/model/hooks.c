@@ -118,8 +118,5 @@ fault *hooks_extract(model *m) {
 }
 
 bool hooks_define(const model *m, const char *function) {
-    json_t *functions = json_object_get(m->hooks, "functions");
-    for (size_t i = 0; i < json_array_size(functions); i++)
-        if (json_string_is(json_array_get(functions, i), function)) return true;
-    return false;
+    return json_lists(json_object_get(m->hooks, "functions"), function);
 }

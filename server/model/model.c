@@ -37,11 +37,12 @@ fault *model_parse(const char *file, size_t size, model **out) {
     m->references = 1;
     m->file = memcpy(memory_new(size + 1), file, size);
     m->file_size = size;
+    if (strlen(m->file) != size) return model_diagnostic(NULL, 1, "the file holds NUL bytes; save it as UTF-8 text");
     if (foreign_recognise(m->file)) return foreign_parse(m);
 
     AUTO_FREE char *code = NULL;
     source_header header;
-    TRY(source_split(m->file, size, &code, &header));
+    TRY(source_split(m->file, &code, &header));
     fault *f = json_parse(header.text, header.size, &m->header);
     if (f || (f = header_read(m))) return place_fault(f, &header);
     for (int i = 0; i < m->measures.count; i++) {
@@ -87,16 +88,19 @@ const model_item *model_find(const model_items *items, const char *name) {
     return NULL;
 }
 
+const model_items *model_items_of(const model *m, item_kind kind) {
+    return kind == ITEM_FIELD ? &m->fields : kind == ITEM_IMAGE ? &m->images : &m->arrays;
+}
+
 static fault *no_field(const char *name, json_t *known) {
     return fault_suggest(fault_new(FAULT_no_field, "the model has no field \"%.80s\"", name), name, known);
 }
 
 fault *model_field(const model *m, const char *name, const model_item **field) {
-    const model_items *const sections[] = {&m->fields, &m->images, &m->arrays};
     json_auto_t *known = json_object();
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        if ((*field = model_find(sections[i], name))) return NULL;
-        items_list_names(sections[i], known);
+    for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++) {
+        if ((*field = model_find(model_items_of(m, kind), name))) return NULL;
+        items_list_names(model_items_of(m, kind), known);
     }
     return no_field(name, known);
 }

@@ -141,6 +141,8 @@ void model_release(model **m);
 
 /* NULL if there is none of that name. */
 const model_item *model_find(const model_items *items, const char *name);
+/* The fields, the images or the arrays. */
+const model_items *model_items_of(const model *m, item_kind kind);
 /* Finds a field, an image or an array. A miss is a no_field fault. */
 fault *model_field(const model *m, const char *name, const model_item **field);
 /* Like model_field, but only what has a value for each point of a stream: a field, or an image of a view of texels.

@@ -20,8 +20,6 @@ struct outline {
     json_t *by_name; /* Lists of indexes. */
 };
 
-static const char *skip_blanks(const char *c) { return c + strspn(c, " \t\n"); }
-
 static void add_use(json_t *uses, const char *word, size_t length, const char *suffix, size_t suffix_length) {
     AUTO_FREE char *key = memory_new(length + suffix_length + 1);
     memcpy(mempcpy(key, word, length), suffix, suffix_length);
@@ -33,7 +31,7 @@ static json_t *uses_in(const char *start, const char *end) {
     for (const char *c = start; c < end; c += MAX(source_word_length(c), 1)) {
         size_t length = source_word_length(c);
         if (!length || isdigit(*c) || (c > start && c[-1] == '.')) continue;
-        const char *next = skip_blanks(c + length);
+        const char *next = source_skip_blanks(c + length);
         add_use(uses, c, length, "", 0);
         /* A macro may stand for a function's name alone. */
         if (*next == '(' || *start == '#') add_use(uses, c, length, "(", 1);
@@ -85,7 +83,7 @@ static const char *read_declaration(outline *o, const char *start) {
             continue;
         }
         if (length && !depth && !initialising && !is_qualifier(c)) {
-            char next = *skip_blanks(c + length);
+            char next = *source_skip_blanks(c + length);
             function |= typed && next == '(';
             if (typed && next && strchr("(=;,[{", next)) add_use(names, c, length, "(", next == '(');
             /* What gives a global its value goes wherever the global does. */
@@ -107,7 +105,8 @@ static const char *read_declaration(outline *o, const char *start) {
 outline *outline_create(const char *code) {
     outline *o = memory_new(sizeof *o);
     *o = (outline){.code = code, .by_name = json_object()};
-    for (const char *c = code; *(c = skip_blanks(c));) c = *c == '#' ? read_directive(o, c) : read_declaration(o, c);
+    for (const char *c = code; *(c = source_skip_blanks(c));)
+        c = *c == '#' ? read_directive(o, c) : read_declaration(o, c);
     return o;
 }
 

@@ -10,6 +10,14 @@
 
 static const char blank[] = " \t\r\n", library_folder[] = "kernels/lib/";
 
+const char *source_skip_blanks(const char *c) { return c + strspn(c, blank); }
+
+const char *source_skip_mark(const char *text) { return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text; }
+
+fault *source_lost_lines(void) {
+    return model_diagnostic(NULL, 1, "the file has lost its line breaks; send it with curl -T, because -d strips them");
+}
+
 static bool ends_line(const char *c) { return *c == '\n' || (*c == '\r' && c[1] != '\n'); }
 
 int source_line_of(const char *text, const char *at) {
@@ -55,18 +63,17 @@ static fault *strip_comments(const char *text, char *code, source_header *header
     return NULL;
 }
 
-fault *source_split(const char *file, size_t size, char **code, source_header *header) {
+fault *source_split(const char *file, char **code, source_header *header) {
     *header = (source_header){0};
-    if (strlen(file) != size) return model_diagnostic(NULL, 1, "the file holds NUL bytes; save it as UTF-8 text");
-    *code = memory_new(size + 1);
-    TRY(strip_comments(strncmp(file, "\xef\xbb\xbf", 3) == 0 ? file + 3 : file, *code, header));
+    *code = memory_new(strlen(file) + 1);
+    TRY(strip_comments(source_skip_mark(file), *code, header));
     if (!header->text)
         return model_diagnostic(NULL, 1, "a model starts with its JSON header in a comment: /*{ ... }*/");
     /* On a single line, a directive or a comment swallows the code behind it. */
     if (strpbrk(file, "\r\n") || (!strchr(*code, '#') && (!strstr(file, "//") || source_find_word(*code, "update") ||
                                                           source_find_word(*code, "pixel"))))
         return NULL;
-    return model_diagnostic(NULL, 1, "the file has lost its line breaks; send it with curl -T, because -d strips them");
+    return source_lost_lines();
 }
 
 const char *source_directive_end(const char *c) {

@@ -10,7 +10,7 @@ typedef struct {
 } source_header;
 
 /* Finds the header in a NUL-terminated file, and gives the code as ASCII with no comments. The caller frees *code. */
-fault *source_split(const char *file, size_t size, char **code, source_header *header);
+fault *source_split(const char *file, char **code, source_header *header);
 /* Puts each included library on the line of its #include, drops #version, and moves #extension lines to *extensions.
  * The caller frees both texts. */
 fault *source_expand(const char *code, char **expanded, char **extensions);
@@ -24,6 +24,11 @@ typedef struct {
 /* The name in a definition with that result and name, or NULL. `fits` tells whether it takes those parameters, by any
  * names. */
 const char *source_find_function(const char *code, source_function wanted, bool *fits);
+/* The diagnostic for a file that has lost its line breaks. */
+fault *source_lost_lines(void);
+/* What follows the white space at `c`, or the byte-order mark if there is one. */
+const char *source_skip_blanks(const char *c);
+const char *source_skip_mark(const char *text);
 /* The end of the preprocessor line at `c`. */
 const char *source_directive_end(const char *c);
 int source_line_of(const char *text, const char *at);

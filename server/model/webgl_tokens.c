@@ -75,8 +75,6 @@ fault *webgl_token_fault(webgl_token token, const char *format, ...) {
     return model_diagnostic(NULL, token.line, message);
 }
 
-const char *webgl_skip_mark(const char *text) { return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text; }
-
 static size_t line_break_length(const char *c) { return *c == '\r' ? 1 + (c[1] == '\n') : *c == '\n'; }
 
 /* Joins each line that ends in a backslash to the next, and makes up for it with an empty line. The caller frees it. */
@@ -111,7 +109,7 @@ static size_t token_length(const char *c) {
 }
 
 fault *webgl_tokens_read(webgl_lexicon *lexicon, const char *text, int offset, webgl_tokens *tokens) {
-    AUTO_FREE char *joined = join_lines(webgl_skip_mark(text));
+    AUTO_FREE char *joined = join_lines(source_skip_mark(text));
     webgl_token token = {.line = offset + 1, .starts_line = true, .from_site = offset == WEBGL_SITE_LINE};
     for (const char *c = joined; *c;) {
         if (c[0] == '/' && c[1] == '/') {

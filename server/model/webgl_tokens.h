@@ -45,8 +45,6 @@ typedef struct {
 #define AUTO_TOKENS __attribute__((cleanup(webgl_tokens_free)))
 #define AUTO_LEXICON __attribute__((cleanup(webgl_lexicon_free)))
 
-/* What follows the byte-order mark, if there is one. */
-const char *webgl_skip_mark(const char *text);
 /* Appends the tokens of `text`, whose lines count on from `offset`. */
 fault *webgl_tokens_read(webgl_lexicon *lexicon, const char *text, int offset, webgl_tokens *tokens);
 void webgl_tokens_add(webgl_tokens *tokens, webgl_token token);

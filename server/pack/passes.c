@@ -135,8 +135,7 @@ void passes_download(packer *p, pack_buffer id, size_t from, size_t to, size_t b
 
 fault *passes_end(packer *p) {
     glQueryCounter(p->marks[1], GL_TIMESTAMP);
-    gl_fence fence = gl_fence_new();
-    gl_fence_wait(&fence);
+    gl_wait();
     GLuint64 times[2] = {0};
     for (int i = 0; i < 2; i++) glGetQueryObjectui64v(p->marks[i], GL_QUERY_RESULT, &times[i]);
     p->milliseconds += 1e-6 * (double)(times[1] - times[0]);

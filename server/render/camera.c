@@ -48,7 +48,7 @@ json_t *camera_aim(renderer *r, render_view view, double *pixels) {
     double slope = tan(HALF_RADIANS * json_number_at(camera, "fov")), aspect = (double)view.width / view.height;
     double zoom = fmin(aspect, 1) / slope, size = view.size * s->size;
 
-    bool scenery = r->has_floor || r->has_props;
+    bool scenery = has_scenery(r);
     /* Props and the floor need shadows where the particles are few, or all in one place. */
     double radius = fmax(s->radius, scenery ? 0.7 * length(offset) * slope : 0);
     centre = along(centre, -1, eye);

@@ -47,7 +47,7 @@ static void put_flag(FILE *out, const char *name, bool set) {
     if (set) fprintf(out, "#define SHOAL_%s\n", name);
 }
 
-bool programs_cloud(const renderer *r) { return r->scene.form == FORM_POINTS && !r->has_floor && !r->has_props; }
+bool programs_cloud(const renderer *r) { return r->scene.form == FORM_POINTS && !has_scenery(r); }
 
 static const model_item *color_field(const renderer *r) {
     const char *name = json_string_at(r->view, "color");
@@ -63,14 +63,14 @@ static void put_defines(FILE *out, const renderer *r, unsigned traits) {
     const model_item *color = color_field(r);
     json_t *map = json_object_get(r->view, "colormap");
     bool rgb = color && json_string_is(map, "rgb"), direction = color && json_string_is(map, "direction");
-    bool scenery = r->has_floor || r->has_props, particles = (traits & POINTS) && !(traits & PROPS);
+    bool scenery = has_scenery(r), particles = (traits & POINTS) && !(traits & PROPS);
     form f = r->scene.form;
     put_flag(out, "COLOR_RGB", rgb);
     put_flag(out, "COLOR_DIRECTION", direction);
     put_flag(out, "COLOR_RAMP", color && !rgb && !direction);
     put_flag(out, "HOOK_VERTEX", hooks_define(m, "vertex"));
     put_flag(out, "HOOK_SHADE", particles && hooks_define(m, "shade"));
-    put_flag(out, "SOLIDS", f != FORM_GLOW || scenery);
+    put_flag(out, "SOLIDS", has_solids(r));
     put_flag(out, "GLOW", f == FORM_GLOW);
     put_flag(out, "GRADED", !rgb && !hooks_define(m, "vertex"));
     put_flag(out, "CLOUD", programs_cloud(r));

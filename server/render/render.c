@@ -154,7 +154,7 @@ static fault *draw_solids(renderer *r, const targets *t, double pixels) {
         glClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});
         TRY(shapes_draw(r, PROGRAM_SHAPES, pixels));
         targets_detach(r);
-        if (!r->has_props && !r->has_floor) return NULL;
+        if (!has_scenery(r)) return NULL;
     }
     TRY(start_depths(r, t->solid_size, shapes ? t->depth : 0, shapes ? 0 : t->picture));
     glBindImageTextures(0, 1, &t->picture);
@@ -179,7 +179,7 @@ static fault *draw_glow(renderer *r, const targets *t) {
 }
 
 static fault *draw_passes(renderer *r, const targets *t, double pixels) {
-    bool solids = r->scene.form != FORM_GLOW || r->has_floor || r->has_props;
+    bool solids = has_solids(r);
     r->timed = false;
     glQueryCounter(r->marks[MARK_START], GL_TIMESTAMP);
     camera_target(r, t->solid_size, t->size[1]);

@@ -93,6 +93,10 @@ struct renderer {
     GLuint shadow, density, framebuffer, empty_vertex_array, commands;
 };
 
+static inline bool has_scenery(const renderer *r) { return r->has_floor || r->has_props; }
+
+static inline bool has_solids(const renderer *r) { return r->scene.form != FORM_GLOW || has_scenery(r); }
+
 /* programs.c */
 /* Whether solid points shade each other as a cloud does, and not by a shadow map. */
 bool programs_cloud(const renderer *r);

@@ -77,8 +77,7 @@ fault *targets_for(renderer *r, render_view view, const targets **out) {
     if (!t->output) t->output = new_texture(GL_RGBA8, t->size, false);
     if (!t->glow && f == FORM_GLOW) t->glow = new_texture(GL_RGBA16F, t->size, true);
     if (!t->depth && f >= FORM_MESH) t->depth = new_texture(GL_DEPTH_COMPONENT32F, t->solid_size, false);
-    if (!t->picture && (f != FORM_GLOW || r->has_floor || r->has_props))
-        t->picture = new_texture(GL_RGBA16F, t->solid_size, true);
+    if (!t->picture && has_solids(r)) t->picture = new_texture(GL_RGBA16F, t->solid_size, true);
     fault *failure = device_check();
     if (failure) release(t);
     TRY(failure);

@@ -7,16 +7,6 @@
 
 #include <string.h>
 
-static const model_items *items_of(const model *m, item_kind kind) {
-    return kind == ITEM_FIELD ? &m->fields : kind == ITEM_IMAGE ? &m->images : &m->arrays;
-}
-
-static bool lists(json_t *names, const char *name) {
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (json_string_is(json_array_get(names, i), name)) return true;
-    return false;
-}
-
 static const char *file_name(const program *p, int slot) { return settings_file(p->settings, p->model, slot); }
 
 static bool holds(const program *p, int slot, const char *name) {
@@ -57,7 +47,7 @@ static fault *take_files(program *p, const program *old, const program_offer *of
         if (file) {
             TRY(blob_share(file, &p->files[i]));
             TRY(blob_map(p->files[i]));
-        } else if (needs_file(p, i) && !lists(json_object_get(missing, "files"), name)) {
+        } else if (needs_file(p, i) && !json_lists(json_object_get(missing, "files"), name)) {
             missing = add_missing(missing, p->model, i, name);
         }
     }
@@ -165,7 +155,8 @@ fault *program_restore(program *p) {
     for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++) {
         for (int i = 0; i < MODEL_MAX_ITEMS; i++) {
             blob **kept = &p->uploads[kind][i];
-            json_auto_t *f = *kept ? write_file(p, program_layout(p, &items_of(p->model, kind)->at[i]), *kept) : NULL;
+            json_auto_t *f =
+                *kept ? write_file(p, program_layout(p, &model_items_of(p->model, kind)->at[i]), *kept) : NULL;
             /* New source can give step 0 another shape, such as fewer living particles. */
             if (fault_code_of(f) == FAULT_bad_array || fault_code_of(f) == FAULT_bad_image) blob_free(kept);
             else TRY(json_incref(f));
@@ -192,7 +183,7 @@ fault *program_check_precision(const program *p) {
 }
 
 static fault *keep_upload(program *p, const model_item *field, const blob *file) {
-    blob **kept = &p->uploads[field->kind][field - items_of(p->model, field->kind)->at];
+    blob **kept = &p->uploads[field->kind][field - model_items_of(p->model, field->kind)->at];
     blob_free(kept);
     TRY(blob_share(file, kept));
     return blob_map(*kept);
@@ -212,10 +203,10 @@ fault *program_inherit(program *p, const program *old, json_t *renewed) {
     json_auto_t *fresh = json_array();
     TRY(engine_inherit(p->engine, old->engine, fresh));
     for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++) {
-        const model_items *items = items_of(p->model, kind), *former = items_of(old->model, kind);
+        const model_items *items = model_items_of(p->model, kind), *former = model_items_of(old->model, kind);
         for (int i = 0; i < items->count; i++) {
             const model_item *item = &items->at[i], *was = model_find(former, item->name);
-            bool kept = !lists(fresh, item->name);
+            bool kept = !json_lists(fresh, item->name);
             const blob *upload = kept && was ? old->uploads[kind][was - former->at] : NULL;
             if (upload) TRY(keep_upload(p, item, upload));
             if (!kept && !item->image.rendered) json_array_append_new(renewed, json_sprintf("fields.%s", item->name));
