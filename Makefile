@@ -14,11 +14,11 @@ SHOAL ?= $(BUILD)/shoal
 TEST_JOBS ?= 2
 JOBS := -j$(shell nproc) --no-print-directory
 
-LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash spng libturbojpeg libexif vpx
+LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash spng libturbojpeg libexif vpx libzip
 COMPILE = -std=c11 -D_GNU_SOURCE -Iserver $(shell pkg-config --cflags $(LIBRARIES)) -pthread -fno-trapping-math \
 	-Wall -Wextra -Wshadow -Wconversion -Wno-unused-parameter
 # The run path serves build/dist, where the libraries lie beside the binary. As an RPATH it covers what they load too.
-LINK = -Wl,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/shoal' $(shell pkg-config --libs $(LIBRARIES)) -lm -pthread
+LINK = -Wl,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/shoal' $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthread
 
 SOURCES := $(wildcard server/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
@@ -86,6 +86,7 @@ $(BUILD)/deps-found: Makefile
 	@missing=; \
 	for program in $(firstword $(CC)) pkg-config npm; do command -v $$program >/dev/null || missing="$$missing $$program"; done; \
 	for library in $(LIBRARIES); do pkg-config --exists $$library 2>/dev/null || missing="$$missing $$library"; done; \
+	echo '#include <csv.h>' | $(CC) -E - >/dev/null 2>&1 || missing="$$missing libcsv"; \
 	[ -z "$$missing" ] || { echo "The build can't find:$$missing. 'make run' or 'deploy/deps.sh build' installs them." >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
 

@@ -11,12 +11,15 @@ for group in "$@"; do
     case $group in
     build)
         wanted+=(gcc libc6-dev pkg-config libmicrohttpd-dev libwebsockets-dev libjansson-dev libepoxy-dev libxxhash-dev
-            libspng-dev libturbojpeg0-dev libexif-dev libvpx-dev zlib1g-dev libegl1 libopengl0 libegl-mesa0
-            libgl1-mesa-dri ca-certificates)
+            libspng-dev libturbojpeg0-dev libexif-dev libvpx-dev libzip-dev libcsv-dev zlib1g-dev libegl1 libopengl0
+            libegl-mesa0 libgl1-mesa-dri ca-certificates)
         want_program npm npm
         ;;
     test)
-        wanted+=(libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-aiohttp python3-jsonschema python3-pil curl)
+        wanted+=(libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-aiohttp python3-jsonschema python3-pil curl
+            python3-meshio python3-vtk9)
+        want_program ffmpeg ffmpeg
+        want_program nginx nginx-light
         # Ubuntu's package has another name, and installs the snap.
         browser=chromium
         if grep -qsx 'ID=ubuntu' /etc/os-release; then browser=chromium-browser; fi

@@ -40,17 +40,16 @@ static fault *load_token(const char *folder, const char *name, const char *given
         return fault_new(FAULT_bad_value, "%s must hold 1 to %d letters, digits or characters from -._~+/=",
                          given ? "SHOAL_TOKEN" : path, MAX_TOKEN);
     AUTO_FREE char *line = memory_format("%s\n", *token);
-    return file_write_private(path, line);
+    return file_write(path, FILE_PRIVATE, line, strlen(line));
 }
 
 fault *access_require_tokens(const char *state_dir) {
     const char *given = getenv("SHOAL_TOKEN");
-    TRY(file_make_private_folder(state_dir));
     TRY(load_token(state_dir, "token", given && *given ? given : NULL, &full_token));
     TRY(load_token(state_dir, "view-token", NULL, &view_token));
     AUTO_FREE char *path = memory_format("%s/curlrc", state_dir);
     AUTO_FREE char *text = memory_format("header = \"Authorization: Bearer %s\"\n", full_token);
-    TRY(file_write_private(path, text));
+    TRY(file_write(path, FILE_PRIVATE, text, strlen(text)));
     AUTO_FREE char *absolute = realpath(path, NULL);
     AUTO_FREE char *word = shell_word(absolute ? absolute : path);
     curl = memory_format("curl -K %s", word);

@@ -17,6 +17,15 @@ fault *blob_create(blob **b) {
     return *b && fcntl((*b)->fd, F_ADD_SEALS, F_SEAL_SHRINK) == 0 ? NULL : no_memory();
 }
 
+fault *blob_open(const char *path, blob **b) {
+    struct stat status;
+    *b = blob_adopt(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (!*b || fstat((*b)->fd, &status) != 0)
+        return fault_new(FAULT_no_file, "can't read %s: %s", path, strerror(errno));
+    (*b)->size = (size_t)status.st_size;
+    return S_ISREG(status.st_mode) ? NULL : fault_new(FAULT_no_file, "%s is not a regular file", path);
+}
+
 blob *blob_adopt(int fd) {
     if (fd < 0) return NULL;
     blob *b = memory_new(sizeof *b);
@@ -27,7 +36,8 @@ blob *blob_adopt(int fd) {
 fault *blob_append(blob *b, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t written = pwrite(b->fd, (const char *)bytes + done, size - done, (off_t)b->size);
-        if (written < 0) return no_memory();
+        if (written < 0)
+            return errno == ENOMEM ? no_memory() : fault_new(FAULT_storage, "can't write: %s", strerror(errno));
         done += (size_t)written;
         b->size += (size_t)written;
     }
@@ -53,7 +63,8 @@ fault *blob_map(blob *b) {
     if (b->data && b->size <= b->mapped) return NULL;
     if (b->data) munmap(b->data, b->mapped);
     b->mapped = b->size ? b->size : 1;
-    b->data = mmap(NULL, b->mapped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, b->fd, 0);
+    bool writable = (fcntl(b->fd, F_GETFL) & O_ACCMODE) == O_RDWR;
+    b->data = mmap(NULL, b->mapped, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED | MAP_POPULATE, b->fd, 0);
     if (b->data != MAP_FAILED) return NULL;
     b->data = NULL;
     return no_memory();

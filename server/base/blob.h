@@ -1,4 +1,4 @@
-/* Bytes in shared memory, which pass between processes as a descriptor. */
+/* Bytes in shared memory or in a file, which pass between processes as a descriptor. */
 #pragma once
 
 #include "base/fault.h"
@@ -14,8 +14,11 @@ typedef struct {
 
 /* An empty blob. It can grow but never shrink, so another process can't pull mapped pages away. */
 fault *blob_create(blob **b);
-/* Takes over a descriptor that blob_create made in any process. Gives NULL for -1. */
+/* A regular file, for reading only. */
+fault *blob_open(const char *path, blob **b);
+/* Takes over the descriptor of a blob from any process. Gives NULL for -1. */
 blob *blob_adopt(int fd);
+/* Where a disk is full, the fault is `storage`. */
 fault *blob_append(blob *b, const void *bytes, size_t size);
 /* Creates a blob that holds a copy of these bytes. */
 fault *blob_from(const void *bytes, size_t size, blob **b);

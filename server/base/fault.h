@@ -17,6 +17,10 @@
     X(bad_array, 400)        \
     X(bad_image, 400)        \
     X(bad_ply, 400)          \
+    X(bad_csv, 400)          \
+    X(bad_archive, 400)      \
+    X(bad_columns, 400)      \
+    X(bad_checkpoint, 400)   \
     X(unauthorized, 401)     \
     X(read_only, 403)        \
     X(foreign_origin, 403)   \
@@ -28,6 +32,8 @@
     X(no_file, 404)          \
     X(no_picture, 404)       \
     X(no_mesh, 404)          \
+    X(no_job, 404)           \
+    X(no_recording, 404)     \
     X(bad_method, 405)       \
     X(exists, 409)           \
     X(builtin, 409)          \
@@ -40,10 +46,12 @@
     X(too_large, 413)        \
     X(bad_model, 422)        \
     X(does_not_fit, 422)     \
+    X(no_ffmpeg, 422)        \
     X(upgrade_required, 426) \
     X(too_many, 429)         \
     X(worker_failed, 500)    \
-    X(overloaded, 503)
+    X(overloaded, 503)       \
+    X(storage, 507)
 
 #define FAULT_ENUMERATOR(name, status) FAULT_##name,
 typedef enum { FAULT_CODES(FAULT_ENUMERATOR) } fault_code;

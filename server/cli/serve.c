@@ -9,6 +9,7 @@
 #include "session/compiler.h"
 #include "session/demo.h"
 #include "session/devices.h"
+#include "session/home.h"
 #include "stream/stream.h"
 
 #include <signal.h>
@@ -58,7 +59,7 @@ static fault *find_state_dir(const char *given, char **folder) {
     if (given && *given) *folder = memory_format("%s", given);
     else if (!given && state_home && *state_home == '/') *folder = memory_format("%s/shoal", state_home);
     else if (!given && home && *home) *folder = memory_format("%s/.local/state/shoal", home);
-    else return fault_new(FAULT_bad_value, "there is no folder for the tokens; give one with --state-dir");
+    else return fault_new(FAULT_bad_value, "there is no folder for the daemon's state; give one with --state-dir");
     return NULL;
 }
 
@@ -81,10 +82,9 @@ static fault *start(const serve_options *options) {
     json_t *device;
     TRY(listener_open(options->listen, options->no_auth, &l));
     AUTO_FREE char *authority = l.authority;
-    if (!options->no_auth) {
-        TRY(find_state_dir(options->state_dir, &state_dir));
-        TRY(access_require_tokens(state_dir));
-    }
+    TRY(find_state_dir(options->state_dir, &state_dir));
+    TRY(home_open(state_dir));
+    if (!options->no_auth) TRY(access_require_tokens(state_dir));
     unsetenv("SHOAL_TOKEN"); /* Workers inherit the environment. */
     TRY(catalog_load());
     TRY(devices_load(options->device));
@@ -101,7 +101,8 @@ int cli_serve(int argc, char **argv) {
     serve_options o = {.listen = "127.0.0.1:8470"};
     const cli_option options[] = {
         {"listen", "HOST:PORT", "Where to listen (default: 127.0.0.1:8470); port 0 takes a free one", &o.listen},
-        {"state-dir", "DIR", "Where the tokens are kept (default: ~/.local/state/shoal)", &o.state_dir},
+        {"state-dir", "DIR", "Where sessions, uploads and tokens are kept (default: ~/.local/state/shoal)",
+         &o.state_dir},
         {"device", "D", "An index, a UUID, gpu or cpu (default: the first GPU, or else software)", &o.device},
         {"demo", NULL, "Start a session named demo, sized to the device", &o.demo},
         {"no-auth", NULL, "Ask for no token; loopback only, for a machine of your own", &o.no_auth},

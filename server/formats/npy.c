@@ -8,7 +8,7 @@
 _Static_assert(BYTE_ORDER == LITTLE_ENDIAN, "fields and frames are written in the host's byte order");
 
 static const char magic[] = "\x93NUMPY", kinds[] = {[SCALAR_FLOAT] = 'f', [SCALAR_INT] = 'i', [SCALAR_UINT] = 'u'};
-enum { MAGIC_SIZE = 6, HEADER_SIZE = 128, MAX_HEADER = 65535, MAX_RANK = 4, HALF_MAX = 65504 };
+enum { MAGIC_SIZE = 6, MAX_HEADER = 65535, MAX_RANK = 4, HALF_MAX = 65504 };
 
 typedef struct {
     char kind;
@@ -36,15 +36,27 @@ static char *shape_text(const layout *l) {
 
 bool npy_recognises(const char *file, size_t size) { return size >= 12 && memcmp(file, magic, MAGIC_SIZE) == 0; }
 
-fault *npy_write(blob *out, const layout *l, const void *values) {
+static char *header_of(char kind, int item_size, const char *shape) {
+    AUTO_FREE char *dictionary = memory_format("{'descr': '%c%c%d', 'fortran_order': False, 'shape': %s, }",
+                                               item_size == 1 ? '|' : '<', kind, item_size, shape);
+    return memory_format("%s\1%c%c%c%-*s\n", magic, 0, NPY_HEADER_SIZE - 10, 0, NPY_HEADER_SIZE - 11, dictionary);
+}
+
+char *npy_header(const layout *l) {
     layout exact = *l;
     exact.any_size = false;
     AUTO_FREE char *shape = shape_text(&exact);
-    AUTO_FREE char *dictionary =
-        memory_format("{'descr': '<%c4', 'fortran_order': False, 'shape': %s, }", kinds[l->field->type.scalar], shape);
-    AUTO_FREE char *header =
-        memory_format("%s\1%c%c%c%-*s\n", magic, 0, HEADER_SIZE - 10, 0, HEADER_SIZE - 11, dictionary);
-    TRY(blob_append(out, header, HEADER_SIZE));
+    return header_of(kinds[l->field->type.scalar], 4, shape);
+}
+
+char *npy_bytes_header(size_t size) {
+    AUTO_FREE char *shape = memory_format("(%zu,)", size);
+    return header_of('u', 1, shape);
+}
+
+fault *npy_write(blob *out, const layout *l, const void *values) {
+    AUTO_FREE char *header = npy_header(l);
+    TRY(blob_append(out, header, NPY_HEADER_SIZE));
     return blob_append(out, values, 4 * layout_values(l));
 }
 
@@ -198,4 +210,20 @@ fault *npy_read(const char *file, size_t size, layout *l, const void **values, v
     if (usable_as_is(&a, l)) return NULL;
     *values = *converted = memory_new(4 * layout_values(l));
     return convert(&a, l, *converted);
+}
+
+fault *npy_read_exact(const char *file, size_t size, layout *l, const void **values) {
+    array a = {.data = file};
+    TRY(read_header(file, size, l, &a));
+    *values = a.data;
+    if (a.kind == kinds[l->field->type.scalar] && a.item_size == 4 && !a.big_endian && !a.fortran) return NULL;
+    return fault_new(FAULT_bad_array, "%s must hold 32-bit values of its own type, in C order", l->field->name);
+}
+
+fault *npy_read_bytes(const char *file, size_t size, const char **bytes, size_t *length) {
+    *length = size > NPY_HEADER_SIZE ? size - NPY_HEADER_SIZE : 0;
+    *bytes = file + size - *length;
+    AUTO_FREE char *header = npy_bytes_header(*length);
+    if (size >= NPY_HEADER_SIZE && memcmp(file, header, NPY_HEADER_SIZE) == 0) return NULL;
+    return fault_new(FAULT_bad_array, "it is not a list of uint8");
 }

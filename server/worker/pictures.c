@@ -1,7 +1,7 @@
 #include "worker/pictures.h"
 
 #include "base/clock.h"
-#include "video/pool.h"
+#include "base/pool.h"
 #include "video/still.h"
 
 #include <malloc.h>

@@ -2,7 +2,7 @@
 
 #include "base/channel.h"
 #include "base/clock.h"
-#include "video/pool.h"
+#include "base/pool.h"
 #include "worker/commands.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "video/pool.h"
+#include "base/pool.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -33,7 +33,7 @@ static bool may_start(const pool_job *job) {
 }
 
 static void *work(void *unused) {
-    pthread_setname_np(pthread_self(), "shoal-encoder");
+    pthread_setname_np(pthread_self(), "shoal-pool");
     pthread_mutex_lock(&lock);
     for (;;) {
         pool_job *job = TAILQ_FIRST(&open);

@@ -1,5 +1,5 @@
-/* The threads that encode for a process. They start when needed, and last as long as it does. Only its main thread may
- * submit and collect. */
+/* The threads that encode and write for a process. They start when needed, and last as long as it does. Only its main
+ * thread may submit and collect. */
 #pragma once
 
 #include <stdbool.h>
