@@ -2,9 +2,10 @@ import "./styles/base.css";
 import "./styles/home.css";
 import "./styles/session.css";
 import "./styles/controls.css";
+import "./styles/workbench.css";
 import { onUnauthorized, rest } from "./api/rest";
 import { currentToken, keepToken } from "./api/token";
-import { parseRoute, replaceRoute } from "./route";
+import { dropToken, parseRoute, replaceRoute } from "./route";
 import { homePage } from "./ui/home/page";
 import { loginPage } from "./ui/login";
 import { sessionPage } from "./ui/session/page";
@@ -25,16 +26,19 @@ async function onlySession(): Promise<string | null> {
 
 async function navigate(token: string | null): Promise<void> {
   const signal = nextPage();
-  let { session, wish } = parseRoute(location.hash);
+  const route = parseRoute(location.hash);
   if (token !== null) {
     keepToken(token);
-    replaceRoute(session, wish);
-    session ??= await onlySession();
-    if (signal.aborted) return;
-    replaceRoute(session, wish);
+    dropToken();
+    if (route.session === null && !route.jobs && route.job === null) {
+      route.session = await onlySession();
+      if (signal.aborted) return;
+      replaceRoute(route.session, route.wish);
+    }
   }
+  const { session } = route;
   document.title = session === null ? "Shoal" : `${session} · Shoal`;
-  document.body.replaceChildren(session === null ? homePage(signal) : sessionPage(session, wish, signal));
+  document.body.replaceChildren(session === null ? homePage(signal) : sessionPage(session, route, signal));
 }
 
 let offeredToken = false;

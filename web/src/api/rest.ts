@@ -27,7 +27,7 @@ const READ_TIMEOUT_MS = 15_000;
 const authorization = (token: string | null): HeadersInit =>
   token === null ? {} : { Authorization: `Bearer ${token}` };
 
-async function request<T>(method: string, path: string, body?: object): Promise<T> {
+export async function request<T>(method: string, path: string, body?: object): Promise<T> {
   const token = currentToken();
   const response = await fetch(path, {
     method,

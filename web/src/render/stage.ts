@@ -148,6 +148,12 @@ export class Stage {
     return this.drawings?.pictures.view(this.sight) ?? { width: 1, height: 1, steering: () => ({}) };
   }
 
+  /** The picture as a PNG. The canvas keeps no pixels once they are shown, so it is drawn again. */
+  screenshot(): Promise<Blob | null> {
+    this.draw();
+    return new Promise((resolve) => (this.shown ? this.canvas.toBlob(resolve) : resolve(null)));
+  }
+
   dispose(): void {
     this.resizes.disconnect();
     this.rig.dispose();

@@ -8,7 +8,7 @@ import { ParticleDrawing } from "../../render/particles";
 import { ImageDrawing, RemoteDrawing } from "../../render/pictures";
 import { Skin } from "../../render/skin";
 import { type Drawings, Stage } from "../../render/stage";
-import { replaceRoute } from "../../route";
+import { type Route, replaceRoute } from "../../route";
 import { guessLink } from "../../tuning/meters";
 import { Tuner, type Wish } from "../../tuning/tuner";
 import { Panel } from "../controls/panel";
@@ -17,6 +17,7 @@ import { button, el, setNote, setText } from "../dom";
 import { bitsPerSecond, explain, whole } from "../format";
 import { icon } from "../icons";
 import { Toast } from "../toast";
+import { Workbench } from "../workbench/workbench";
 import { Input } from "./input";
 import { Measures } from "./measures";
 import { Notice } from "./notice";
@@ -57,6 +58,12 @@ class SessionPage implements LiveListener {
   private readonly readout: Readout;
   private readonly measures: Measures;
   private readonly transport: Transport;
+  private readonly workbench: Workbench;
+  private readonly drawerToggle = button(
+    { class: "icon", title: "Controls", "aria-label": "Controls" },
+    () => this.openDrawer(Boolean(this.drawer.hidden)),
+    icon("controls"),
+  );
   private readonly live: LiveSession;
   private stage: Stage | null = null;
   private input: Input | null = null;
@@ -64,7 +71,8 @@ class SessionPage implements LiveListener {
   private panel: Panel | null = null;
   private state: Link = "connecting";
   private known: Session | null = null;
-  readonly element: HTMLElement;
+  private readonly element: HTMLElement;
+  readonly root: HTMLElement;
 
   constructor(
     private readonly name: string,
@@ -83,9 +91,22 @@ class SessionPage implements LiveListener {
       },
       signal,
     );
-    this.transport.element.append(this.drawerButton());
+    this.workbench = new Workbench(
+      {
+        name,
+        accept: (session) => this.live.accept(session),
+        screenshot: async () => (await this.stage?.screenshot()) ?? null,
+        traffic: () => this.readout.traffic(),
+        foldControls: () => this.openDrawer(false),
+        report: this.toast.report,
+      },
+      signal,
+    );
+    this.transport.element.append(this.workbench.buttons, this.drawerToggle);
+    this.openDrawer(matchMedia("(min-width: 900px)").matches);
     const overlay = [this.summary.element, this.messages, this.measures.element, this.drawer, this.transport.element];
     this.element = el("main", { class: "session" }, this.canvas, el("div", { class: "overlay" }, ...overlay));
+    this.root = this.workbench.around(this.element);
 
     try {
       this.stage = new Stage(this.canvas, this.drawer, {
@@ -113,6 +134,12 @@ class SessionPage implements LiveListener {
     this.summary.setCurrent(link === "live" || link === "ended");
     this.notice.update(link, this.known);
     this.input?.setLink(link);
+    this.workbench.setLink(link);
+    if (link === "live")
+      rest.mayChange().then(
+        (full) => this.workbench.setAccess(full),
+        () => {},
+      );
   }
 
   model(model: Model): void {
@@ -130,6 +157,7 @@ class SessionPage implements LiveListener {
     setNote(this.blank, drawings ? "" : "There is nothing to draw: this model has no particles and no 2D image.");
     this.input?.setModel(model);
     this.transport.setModel(model);
+    this.workbench.setModel(model);
     this.measures.setModel(model.header);
     this.panel?.dispose();
     this.panel = new Panel(this.drawer, model.header, this.wish, this.writer, {
@@ -157,6 +185,7 @@ class SessionPage implements LiveListener {
     this.known = session;
     this.summary.showSession(session);
     this.transport.showSession(session);
+    this.workbench.follow(session);
     this.panel?.update(session);
     this.notice.update(this.state, session);
   }
@@ -206,18 +235,12 @@ class SessionPage implements LiveListener {
     }
   }
 
-  private drawerButton(): HTMLElement {
-    const open = (wanted: boolean) => {
-      this.drawer.hidden = !wanted;
-      toggle.setAttribute("aria-expanded", String(wanted));
-    };
-    const attributes = { class: "icon", title: "Controls", "aria-label": "Controls" };
-    const toggle = button(attributes, () => open(Boolean(this.drawer.hidden)), icon("controls"));
-    open(matchMedia("(min-width: 900px)").matches);
-    return toggle;
+  private openDrawer(wanted: boolean): void {
+    this.drawer.hidden = !wanted;
+    this.drawerToggle.setAttribute("aria-expanded", String(wanted));
   }
 }
 
-export function sessionPage(name: string, wish: Wish, signal: AbortSignal): HTMLElement {
-  return new SessionPage(name, wish, signal).element;
+export function sessionPage(name: string, route: Route, signal: AbortSignal): HTMLElement {
+  return new SessionPage(name, route.wish, signal).root;
 }

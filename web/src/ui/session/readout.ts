@@ -2,8 +2,10 @@ import type { Frame } from "../../api/frame";
 import { repeat } from "../../timing";
 import { el, setText } from "../dom";
 import { bitsPerSecond, whole } from "../format";
+import type { Traffic } from "../workbench/host";
 
 const SPAN_MS = 2000;
+const perSecond = (amount: number) => (1000 * amount) / SPAN_MS;
 
 /** Says what is being streamed, and how it flows. */
 export class Readout {
@@ -40,18 +42,22 @@ export class Readout {
     this.shown = this.shown.filter(recent);
   }
 
-  private refresh(): void {
+  traffic(): Traffic {
     this.forget();
     const { shown, arrivals } = this;
-    const perSecond = (amount: number) => (1000 * amount) / SPAN_MS;
     const bytes = arrivals.reduce((sum, arrival) => sum + arrival.bytes, 0);
     const delay = shown.reduce((sum, frame) => sum + frame.delay, 0) / shown.length;
-    const frames = perSecond(shown.length);
+    return { bytesPerSecond: perSecond(bytes), delayMs: shown.length > 0 ? delay : null };
+  }
+
+  private refresh(): void {
+    const { bytesPerSecond, delayMs } = this.traffic();
+    const frames = perSecond(this.shown.length);
     const parts = [
       `${frames < 10 ? frames : whole(frames)} frames/s`,
-      bitsPerSecond(perSecond(bytes)),
-      `${whole(delay)} ms behind`,
+      bitsPerSecond(bytesPerSecond),
+      `${whole(delayMs ?? 0)} ms behind`,
     ];
-    setText(this.flow, shown.length > 0 ? parts.join(" · ") : "");
+    setText(this.flow, delayMs !== null ? parts.join(" · ") : "");
   }
 }
