@@ -3,13 +3,10 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { launchChromium, THROUGH_EGL } from "./support/chromium.mjs";
 import { playInPage } from "./support/player.mjs";
-import { launchChromium } from "./support/suite.mjs";
 
 const PATIENCE_MS = 300_000;
-// In place of SwiftShader, this draws with the driver that Shoal uses, so that even noise from a hash is the same.
-const THROUGH_EGL = ["--use-gl=angle", "--use-angle=gl-egl", "--ignore-gpu-blocklist", "--enable-gpu"];
-process.env.EGL_PLATFORM ??= "surfaceless";
 
 const text = { type: "string" };
 const options = { size: text, steps: text, dt: text, egl: { type: "boolean" } };
@@ -25,6 +22,7 @@ const settings = { size: size.split("x").map(Number), steps: Number(steps), dt: 
 mkdirSync(out, { recursive: true });
 let page;
 for (const file of readdirSync(folder).sort()) {
+  // With the driver that Shoal uses, even noise from a hash is the same.
   page ??= await (await launchChromium(values.egl && THROUGH_EGL)).newPage();
   const source = readFileSync(join(folder, file), "utf8");
   const late = sleep(PATIENCE_MS, null, { ref: false }).then(() => Promise.reject(new Error("timeout")));

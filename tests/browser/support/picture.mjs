@@ -1,24 +1,28 @@
+import { webModule } from "./modules.mjs";
+
 /** Brighter than any part of the background. */
 const LIT = 48;
 
-async function decodeInPage(base64) {
-  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  const image = await createImageBitmap(new Blob([bytes]));
-  const { width, height } = image;
-  const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
-  context.drawImage(image, 0, 0);
-  const { data } = context.getImageData(0, 0, width, height);
-  let text = "";
-  for (let i = 0; i < data.length; i += 8192) text += String.fromCharCode(...data.subarray(i, i + 8192));
-  return { width, height, rgba: btoa(text) };
-}
+/** The `width`, `height` and RGBA `data` of a PNG. */
+export const decodePng = (bytes) => webModule("pngjs").PNG.sync.read(bytes, { checkCRC: false });
+
+// The picture fades in once it is live. Without transitions it jumps to the end of that.
+const BARE = ".overlay { opacity: 0 } * { transition: none !important }";
+const SET_STYLE = (text) => `{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(${JSON.stringify(text)});
+  document.adoptedStyleSheets = [sheet];
+}`;
+const protocols = new WeakMap();
 
 /** The window's RGBA bytes, without the controls that lie over the picture. */
 export async function screen(page) {
-  // The picture fades in once it is live. This jumps to the end of that.
-  const png = await page.screenshot({ animations: "disabled", style: ".overlay { opacity: 0 }" });
-  const { width, height, rgba } = await page.evaluate(decodeInPage, png.toString("base64"));
-  return { width, height, data: Buffer.from(rgba, "base64") };
+  if (!protocols.has(page)) protocols.set(page, await page.context().newCDPSession(page));
+  const protocol = protocols.get(page);
+  await protocol.send("Runtime.evaluate", { expression: SET_STYLE(BARE) });
+  const { data } = await protocol.send("Page.captureScreenshot", { optimizeForSpeed: true });
+  await protocol.send("Runtime.evaluate", { expression: SET_STYLE("") });
+  return decodePng(Buffer.from(data, "base64"));
 }
 
 /** Compares two screens by the means of their 8 × 8 blocks, in levels. `contrast` is the span of those of the first. */

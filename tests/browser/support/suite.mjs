@@ -1,35 +1,16 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { delimiter, join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { launchChromium, THROUGH_EGL } from "./chromium.mjs";
 import { Daemon } from "./daemon.mjs";
 
-const { chromium } = createRequire(new URL("../../../web/", import.meta.url))("playwright-core");
+export { launchChromium, PLAIN_HOST } from "./chromium.mjs";
 
 // Only a failing test waits this long.
 const PATIENCE_MS = 30_000;
 
 export const SMALL = { width: 480, height: 360 };
 export const DESKTOP = { width: 1000, height: 700 };
-
-/** A name for 127.0.0.1 that the browser doesn't trust as it does localhost. */
-export const PLAIN_HOST = "shoal.test";
-
-function findChromium() {
-  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
-  );
-  return process.env.CHROMIUM || paths.find(existsSync) || assert.fail("No chromium on PATH, and CHROMIUM isn't set");
-}
-
-export function launchChromium(args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]) {
-  return chromium.launch({
-    executablePath: findChromium(),
-    args: [...args, `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`],
-  });
-}
 
 /** Repeats a check until it stops throwing, and returns its result. */
 export async function eventually(check) {
@@ -98,13 +79,13 @@ async function runTest(browser, daemon, body, t) {
  * Tests that share a daemon and a browser. Each starts with no sessions and no stored token, and fails on any script
  * error, shader error, breach of the content security policy or request to somewhere else.
  */
-export function suite(title, define) {
+export function suite(title, define, driver = THROUGH_EGL) {
   describe(title, () => {
     const daemon = new Daemon();
     let browser;
     before(async () => {
       await daemon.start();
-      browser = await launchChromium();
+      browser = await launchChromium(driver);
     });
     after(() => Promise.all([browser?.close(), daemon.remove()]));
     define((name, body) => it(name, (t) => runTest(browser, daemon, body, t)));
