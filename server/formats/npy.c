@@ -1,21 +1,17 @@
 #include "formats/npy.h"
 
-#include <endian.h>
-#include <math.h>
+#include "formats/npy_form.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 _Static_assert(BYTE_ORDER == LITTLE_ENDIAN, "fields and frames are written in the host's byte order");
 
-static const char magic[] = "\x93NUMPY", kinds[] = {[SCALAR_FLOAT] = 'f', [SCALAR_INT] = 'i', [SCALAR_UINT] = 'u'};
-enum { MAGIC_SIZE = 6, MAX_HEADER = 65535, MAX_RANK = 4, HALF_MAX = 65504 };
+enum { MAGIC_SIZE = 6, MAX_RANK = NPY_FORM_MAX_RANK, HALF_MAX = 65504 };
 
 typedef struct {
-    char kind;
-    size_t item_size;
-    bool big_endian, fortran;
+    binary_type type;
+    bool fortran;
     const char *data;
-    size_t data_size;
 } array;
 
 static char *shape_text(const layout *l) {
@@ -34,19 +30,22 @@ static char *shape_text(const layout *l) {
     return text;
 }
 
-bool npy_recognises(const char *file, size_t size) { return size >= 12 && memcmp(file, magic, MAGIC_SIZE) == 0; }
+bool npy_recognises(const char *file, size_t size) {
+    return size >= 12 && memcmp(file, NPY_FORM_MAGIC, MAGIC_SIZE) == 0;
+}
 
 static char *header_of(char kind, int item_size, const char *shape) {
     AUTO_FREE char *dictionary = memory_format("{'descr': '%c%c%d', 'fortran_order': False, 'shape': %s, }",
                                                item_size == 1 ? '|' : '<', kind, item_size, shape);
-    return memory_format("%s\1%c%c%c%-*s\n", magic, 0, NPY_HEADER_SIZE - 10, 0, NPY_HEADER_SIZE - 11, dictionary);
+    return memory_format("%s\1%c%c%c%-*s\n", NPY_FORM_MAGIC, 0, NPY_HEADER_SIZE - 10, 0, NPY_HEADER_SIZE - 11,
+                         dictionary);
 }
 
 char *npy_header(const layout *l) {
     layout exact = *l;
     exact.any_size = false;
     AUTO_FREE char *shape = shape_text(&exact);
-    return header_of(kinds[l->field->type.scalar], 4, shape);
+    return header_of(layout_kind(l), 4, shape);
 }
 
 char *npy_bytes_header(size_t size) {
@@ -60,20 +59,10 @@ fault *npy_write(blob *out, const layout *l, const void *values) {
     return blob_append(out, values, 4 * layout_values(l));
 }
 
-/* The text of a key's value in the header, a Python dictionary; "" if it is missing. */
-static const char *value_of(const char *header, const char *key) {
-    const char *at = strstr(header, key);
-    return at ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
-}
-
-static fault *take_shape(const char *shape, layout *l) {
-    if (*shape != '(') return fault_new(FAULT_bad_array, "the NPY header gives no shape");
-    size_t sizes[MAX_RANK] = {1, 1, 1, 1}, longest = l->rank == 3 ? MODEL_MAX_SIDE_3D : MODEL_MAX_SIDE;
-    int rank = 0;
-    const char *at = shape + 1;
-    for (char *end; *(at += strspn(at, " ,L")) >= '0' && *at <= '9' && rank <= l->rank; at = end)
-        sizes[rank++] = strtoull(at, &end, 10);
-    bool fits = *at == ')' && rank >= l->rank && sizes[l->rank] == (size_t)l->field->type.components;
+static fault *take_shape(const npy_form *form, layout *l) {
+    const size_t *sizes = form->sizes, longest = l->rank == 3 ? MODEL_MAX_SIDE_3D : MODEL_MAX_SIDE;
+    bool fits =
+        form->rank >= l->rank && form->rank <= l->rank + 1 && sizes[l->rank] == (size_t)l->field->type.components;
     for (int axis = 0; axis < l->rank; axis++)
         fits = fits && (l->any_size ? sizes[axis] >= 1 && sizes[axis] <= longest : sizes[axis] == l->sizes[axis]);
     if (fits) {
@@ -82,67 +71,23 @@ static fault *take_shape(const char *shape, layout *l) {
     }
     AUTO_FREE char *wanted = shape_text(l);
     AUTO_FREE char *bounds = l->any_size ? memory_format(" with sides of 1 to %zu", longest) : NULL;
-    return fault_new(FAULT_bad_array, "%s needs an array of shape %s%s, not %.*s)", l->field->name, wanted,
-                     bounds ? bounds : "", (int)strcspn(shape, ")"), shape);
+    return fault_new(FAULT_bad_array, "%s needs an array of shape %s%s, not %s", l->field->name, wanted,
+                     bounds ? bounds : "", form->shape);
+}
+
+static fault *take_form(const npy_form *form, layout *l) {
+    if (form->structured)
+        return fault_new(FAULT_bad_array, "%s needs floats or integers, not a structured dtype", l->field->name);
+    TRY(npy_form_check_numbers(form->members));
+    return take_shape(form, l);
 }
 
 static fault *read_header(const char *file, size_t size, layout *l, array *a) {
-    if (!npy_recognises(file, size))
-        return fault_new(FAULT_bad_array,
-                         "the body is not an NPY file; write one with numpy.save, and send it with curl -T");
-    if (file[6] < 1 || file[6] > 3) return fault_new(FAULT_bad_array, "NPY version %d is not supported", file[6]);
-    uint32_t length = 0;
-    size_t start = file[6] == 1 ? 10 : 12;
-    memcpy(&length, file + 8, start - 8);
-    if (length > size - start || length > MAX_HEADER)
-        return fault_new(FAULT_bad_array, "the NPY header is cut short or damaged");
-    AUTO_FREE char *header = memory_format("%.*s", (int)length, file + start);
-
-    const char *descr = value_of(header, "descr"), *order = value_of(header, "fortran_order");
-    size_t descr_length = strcspn(descr, "'\"");
-    AUTO_FREE char *code = memory_format(" %.2s ", *descr ? descr + 1 : "");
-    if (descr_length != 3 || !strchr("<>|=", *descr) || !strstr(" f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1 ", code) ||
-        !code[3])
-        return fault_new(FAULT_bad_array,
-                         "the array must hold floats or integers of up to 64 bits, not the dtype \"%.*s\"",
-                         (int)descr_length, descr);
-    if (*order != 'T' && *order != 'F') return fault_new(FAULT_bad_array, "the NPY header gives no fortran_order");
-    TRY(take_shape(value_of(header, "shape"), l));
-    *a = (array){descr[1],      (size_t)(descr[2] - '0'), *descr == '>',
-                 *order == 'T', file + start + length,    size - start - length};
-    size_t needed = layout_values(l) * a->item_size;
-    if (a->data_size == needed) return NULL;
-    return fault_new(FAULT_bad_array, "the array has %zu bytes of data, but its shape and dtype need %zu", a->data_size,
-                     needed);
-}
-
-static double from_half(uint64_t bits) {
-    int exponent = (int)(bits >> 10 & 31);
-    double fraction = (double)(bits & 1023);
-    double magnitude = exponent == 31 ? INFINITY
-                       : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                      : ldexp(fraction, -24);
-    return bits & 0x8000 ? -magnitude : magnitude;
-}
-
-static inline double item_at(const array *a, size_t index, size_t item_size) {
-    union {
-        uint64_t bits;
-        double f8;
-        float f4;
-    } item = {0};
-    memcpy(&item.bits, a->data + index * item_size, item_size);
-    unsigned spare_bits = 64 - 8 * (unsigned)item_size;
-    if (a->big_endian) item.bits = be64toh(item.bits) >> spare_bits;
-    if (a->kind == 'f') return item_size == 8 ? item.f8 : item_size == 4 ? item.f4 : from_half(item.bits);
-    return a->kind == 'i' ? (double)((int64_t)(item.bits << spare_bits) >> spare_bits) : (double)item.bits;
-}
-
-/* Constant sizes let the compiler make single loads of the common cases. */
-static double value_at(const array *a, size_t index) {
-    return a->item_size == 8   ? item_at(a, index, 8)
-           : a->item_size == 4 ? item_at(a, index, 4)
-                               : item_at(a, index, a->item_size);
+    AUTO_NPY_FORM npy_form form = {0};
+    TRY(npy_form_read(file, size, &form));
+    TRY(take_form(&form, l));
+    *a = (array){form.members->type, form.fortran, file + form.start};
+    return npy_form_check_size(&form, size);
 }
 
 static check_rule rule_of(const layout *l) {
@@ -166,7 +111,7 @@ static fault *refuse_value(const layout *l, size_t z, size_t y, size_t x, double
 }
 
 static fault *convert(const array *a, const layout *l, uint32_t *words) {
-    size_t sizes[MAX_RANK] = {1, 1, 1, (size_t)l->field->type.components}, strides[MAX_RANK], stride = 1;
+    size_t sizes[MAX_RANK] = {1, 1, 1, (size_t)l->field->type.components}, strides[MAX_RANK], stride = a->type.size;
     memcpy(sizes + 3 - l->rank, l->sizes, (size_t)l->rank * sizeof *sizes);
     for (int i = 0; i < MAX_RANK; i++) {
         int axis = a->fortran ? i : MAX_RANK - 1 - i;
@@ -174,33 +119,34 @@ static fault *convert(const array *a, const layout *l, uint32_t *words) {
         stride *= sizes[axis];
     }
     check_rule rule = rule_of(l);
-    bool levels = l->precision == PRECISION_BYTE && a->kind == 'u' && a->item_size == 1;
+    bool levels = l->precision == PRECISION_BYTE && a->type.kind == 'u' && a->type.size == 1;
     for (size_t row = 0; row < sizes[0] * sizes[1]; row++) {
         size_t z = row / sizes[1], y = row % sizes[1];
         for (size_t x = 0; x < sizes[2]; x++) {
             for (size_t c = 0; c < sizes[3]; c++, words++) {
-                double value = value_at(a, z * strides[0] + y * strides[1] + x * strides[2] + c * strides[3]);
+                size_t offset = z * strides[0] + y * strides[1] + x * strides[2] + c * strides[3];
+                double value = binary_load(a->data + offset, a->type);
                 if (levels) value /= UINT8_MAX;
-                if (!(value >= rule.min && value <= rule.max) || (rule.kind == CHECK_WHOLE && value != floor(value)))
-                    return refuse_value(l, z, y, x, value);
-                if (rule.kind == CHECK_WHOLE) *words = (uint32_t)(int64_t)value;
-                else memcpy(words, &(float){(float)value}, sizeof *words);
+                if (!binary_store(value, &rule, words)) return refuse_value(l, z, y, x, value);
             }
         }
     }
     return NULL;
 }
 
+static bool is_native(const array *a, const layout *l) { return layout_is_native(l, a->type) && !a->fortran; }
+
 static bool usable_as_is(const array *a, const layout *l) {
-    if (a->kind != kinds[l->field->type.scalar] || a->item_size != 4 || a->big_endian || a->fortran ||
-        (uintptr_t)a->data % 4)
-        return false;
-    if (a->kind != 'f') return true;
+    if (!is_native(a, l) || (uintptr_t)a->data % 4) return false;
     check_rule rule = rule_of(l);
-    const float *values = (const void *)a->data, min = (float)rule.min, max = (float)rule.max;
-    int fit = 1;
-    for (size_t i = 0; i < a->data_size / 4; i++) fit &= (values[i] >= min) & (values[i] <= max);
-    return fit;
+    return a->type.kind != 'f' || binary_floats_fit(a->data, layout_values(l), &rule);
+}
+
+fault *npy_check_header(const char *start, size_t length, size_t size, layout l) {
+    AUTO_NPY_FORM npy_form form = {0};
+    TRY(npy_form_read(start, length, &form));
+    TRY(take_form(&form, &l));
+    return npy_form_check_size(&form, size);
 }
 
 fault *npy_read(const char *file, size_t size, layout *l, const void **values, void **converted) {
@@ -216,7 +162,7 @@ fault *npy_read_exact(const char *file, size_t size, layout *l, const void **val
     array a = {.data = file};
     TRY(read_header(file, size, l, &a));
     *values = a.data;
-    if (a.kind == kinds[l->field->type.scalar] && a.item_size == 4 && !a.big_endian && !a.fortran) return NULL;
+    if (is_native(&a, l)) return NULL;
     return fault_new(FAULT_bad_array, "%s must hold 32-bit values of its own type, in C order", l->field->name);
 }
 

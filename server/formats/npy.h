@@ -13,6 +13,8 @@ char *npy_header(const layout *l);
 char *npy_bytes_header(size_t size);
 /* Appends a file of these 32-bit values. */
 fault *npy_write(blob *out, const layout *l, const void *values);
+/* Checks the dtype, shape and size of a file from its first `length` bytes, which hold its header. */
+fault *npy_check_header(const char *start, size_t length, size_t size, layout l);
 /* Reads a file as 32-bit values. *values points into `file` if that holds them as they are, and else to *converted,
  * which the caller frees. */
 fault *npy_read(const char *file, size_t size, layout *l, const void **values, void **converted);

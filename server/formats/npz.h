@@ -17,11 +17,18 @@ const char *npz_name(const npz *z, size_t index);
 bool npz_find(const npz *z, const char *name, size_t *index);
 /* Unpacks a member of at most `limit` bytes, and checks its checksum. The caller frees *data, also after a fault. */
 fault *npz_read(npz *z, size_t index, size_t limit, char **data, size_t *size);
+/* Like npz_read, but *data points into the file if the member isn't compressed, and else to *unpacked, which the caller
+ * frees. */
+fault *npz_view(npz *z, size_t index, size_t limit, const char **data, char **unpacked);
+/* Unpacks as much of a member's start as there is room for, and gives the size of the whole. */
+fault *npz_peek(npz *z, size_t index, char *start, size_t room, size_t *size);
 
 /* Starts an archive in an empty blob. Close *z either way. */
 fault *npz_create(blob *out, npz **z);
 /* Adds NAME.npy. It takes over the header, from npy_header. The values must last until npz_finish. */
 fault *npz_add(npz *z, const char *name, char *header, const void *values, size_t size);
+/* The same for values that nobody reads again, whose memory goes back to the system as they are written. */
+fault *npz_spend(npz *z, const char *name, char *header, void *values, size_t size);
 /* Writes it, uncompressed. The same members always give the same bytes. */
 fault *npz_finish(npz *z);
 

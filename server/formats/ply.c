@@ -1,5 +1,7 @@
 #include "formats/ply.h"
 
+#include "formats/decimal.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -7,8 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Up to this many digits make a whole number that a double holds exactly. */
-enum { EXACT_DIGITS = 15, LONGEST_NUMBER = 400, QUOTED = 40 };
+enum { QUOTED = 40 };
 
 typedef enum { ASCII, LITTLE, BIG, UNDECLARED } encoding;
 
@@ -16,17 +17,18 @@ static const char *const encodings[] = {"ascii", "binary_little_endian", "binary
 
 static const struct {
     const char *name, *sized_name;
+    char kind;
     size_t size;
     double min, max;
 } types[] = {
-    [PLY_CHAR] = {"char", "int8", 1, INT8_MIN, INT8_MAX},
-    [PLY_UCHAR] = {"uchar", "uint8", 1, 0, UINT8_MAX},
-    [PLY_SHORT] = {"short", "int16", 2, INT16_MIN, INT16_MAX},
-    [PLY_USHORT] = {"ushort", "uint16", 2, 0, UINT16_MAX},
-    [PLY_INT] = {"int", "int32", 4, INT32_MIN, INT32_MAX},
-    [PLY_UINT] = {"uint", "uint32", 4, 0, UINT32_MAX},
-    [PLY_FLOAT] = {"float", "float32", .size = 4},
-    [PLY_DOUBLE] = {"double", "float64", .size = 8},
+    [PLY_CHAR] = {"char", "int8", 'i', 1, INT8_MIN, INT8_MAX},
+    [PLY_UCHAR] = {"uchar", "uint8", 'u', 1, 0, UINT8_MAX},
+    [PLY_SHORT] = {"short", "int16", 'i', 2, INT16_MIN, INT16_MAX},
+    [PLY_USHORT] = {"ushort", "uint16", 'u', 2, 0, UINT16_MAX},
+    [PLY_INT] = {"int", "int32", 'i', 4, INT32_MIN, INT32_MAX},
+    [PLY_UINT] = {"uint", "uint32", 'u', 4, 0, UINT32_MAX},
+    [PLY_FLOAT] = {"float", "float32", 'f', .size = 4},
+    [PLY_DOUBLE] = {"double", "float64", 'f', .size = 8},
 };
 
 struct ply {
@@ -91,29 +93,6 @@ static void skip_text(ply *p, const char *text) {
     if ((size_t)(p->end - p->at) >= strlen(text) && memcmp(p->at, text, strlen(text)) == 0) p->at += strlen(text);
 }
 
-/* The usual short decimal takes one division, which rounds as strtod does and is several times as fast. */
-static bool parse_number(word w, double *value) {
-    uint64_t digits = 0, divisor = 0;
-    size_t i = w.length > 1 && *w.text == '-', count = 0;
-    for (; i < w.length && count < EXACT_DIGITS; i++) {
-        if (w.text[i] == '.' && !divisor) {
-            divisor = 1;
-            continue;
-        }
-        if (w.text[i] < '0' || w.text[i] > '9') break;
-        digits = 10 * digits + (uint64_t)(w.text[i] - '0');
-        divisor *= 10;
-        count++;
-    }
-    *value = (*w.text == '-' ? -1 : 1) * (divisor ? (double)digits / (double)divisor : (double)digits);
-    if (count && i == w.length) return true;
-    if (w.length > LONGEST_NUMBER) return false;
-    char text[LONGEST_NUMBER + 1], *end;
-    *(char *)mempcpy(text, w.text, w.length) = '\0';
-    *value = strtod(text, &end);
-    return end == text + w.length;
-}
-
 static fault *read_name(ply *p, char *name) {
     word w = next_word(p);
     if (!w.length || w.length > PLY_MAX_NAME)
@@ -146,7 +125,7 @@ static fault *read_element(ply *p) {
     if (ply_find(p, e->name)) return ply_fault(p, NULL, "there is already an element %s", e->name);
     word w = next_word(p);
     double rows;
-    if (!w.length || !parse_number(w, &rows) || rows < 0 || rows > 0x1p48 || rows != floor(rows))
+    if (!decimal_parse(w.text, w.length, &rows) || rows < 0 || rows > 0x1p48 || rows != floor(rows))
         return ply_fault(p, NULL, "the element %s needs a number of rows, not \"%.*s\"", e->name, QUOTE(w));
     e->rows = (size_t)rows;
     e->properties = &p->properties[p->property_count];
@@ -154,9 +133,9 @@ static fault *read_element(ply *p) {
     return NULL;
 }
 
-static ply_property *find_property(const ply_element *e, const char *name) {
+static ply_property *find_property(const ply_element *e, const char *name, int (*compare)(const char *, const char *)) {
     for (size_t i = 0; i < e->property_count; i++)
-        if (strcasecmp(e->properties[i].name, name) == 0) return &e->properties[i];
+        if (compare(e->properties[i].name, name) == 0) return &e->properties[i];
     return NULL;
 }
 
@@ -173,7 +152,7 @@ static fault *read_property(ply *p) {
     }
     TRY(read_type(p, w, &property->type));
     TRY(read_name(p, property->name));
-    if (find_property(e, property->name))
+    if (find_property(e, property->name, strcmp))
         return ply_fault(p, NULL, "the element %s already has a property %s", e->name, property->name);
     e->property_count++;
     return NULL;
@@ -207,15 +186,26 @@ static fault *check_room(const ply *p) {
     return NULL;
 }
 
+static bool take_magic(ply *p) {
+    skip_text(p, "\xef\xbb\xbf");
+    skip_blanks(p);
+    return is(next_word(p), "ply");
+}
+
+bool ply_recognises(const char *file, size_t size) {
+    AUTO_FREE ply *p = memory_new(sizeof *p);
+    p->at = file;
+    p->end = file + size;
+    return take_magic(p);
+}
+
 fault *ply_open(const char *file, size_t size, ply **opened) {
     ply *p = *opened = memory_new(sizeof *p);
     p->start = p->at = file;
     p->end = file + size;
     p->encoding = UNDECLARED;
-    skip_text(p, "\xef\xbb\xbf");
-    skip_blanks(p);
-    word keyword = next_word(p);
-    if (!is(keyword, "ply")) return fault_new(FAULT_bad_ply, "this is not a PLY file, whose first line is \"ply\"");
+    if (!take_magic(p)) return fault_new(FAULT_bad_ply, "this is not a PLY file, whose first line is \"ply\"");
+    word keyword = {0};
     while (!is(keyword, "end_header")) {
         skip_blanks(p);
         TRY(read_header_line(p, keyword = next_word(p)));
@@ -240,7 +230,8 @@ ply_element *ply_find(ply *p, const char *name) {
 }
 
 const ply_property *ply_take(ply_element *e, const char *name, bool list) {
-    ply_property *property = find_property(e, name);
+    ply_property *property = find_property(e, name, strcmp);
+    if (!property) property = find_property(e, name, strcasecmp);
     if (!property || property->list != list) return NULL;
     if (!property->values) property->values = memory_new(sizeof(double) * (list ? PLY_MAX_LIST : 1));
     return property;
@@ -258,7 +249,7 @@ static fault *read_text(ply *p, const ply_property *property, ply_type type, siz
         if (!w.length) return cut_short(p, property);
         if (!values) continue;
         double value;
-        if (!parse_number(w, &value))
+        if (!decimal_parse(w.text, w.length, &value))
             return ply_fault(p, property, "\"%.*s\" is not a number%s", QUOTE(w),
                              memchr(w.text, ',', w.length) ? "; PLY has decimal points, and spaces between values"
                                                            : "");
@@ -270,34 +261,14 @@ static fault *read_text(ply *p, const ply_property *property, ply_type type, siz
     return NULL;
 }
 
-#define LOAD(c_type, bits, swap)                \
-    ({                                          \
-        union {                                 \
-            uint##bits##_t raw;                 \
-            c_type value;                       \
-        } loaded;                               \
-        memcpy(&loaded, at, sizeof loaded);     \
-        if (big) loaded.raw = swap(loaded.raw); \
-        loaded.value;                           \
-    })
-
-static double decode(const char *at, ply_type type, bool big) {
-    switch (type) {
-    case PLY_CHAR: return (int8_t)*at;
-    case PLY_UCHAR: return (uint8_t)*at;
-    case PLY_SHORT: return LOAD(int16_t, 16, be16toh);
-    case PLY_USHORT: return LOAD(uint16_t, 16, be16toh);
-    case PLY_INT: return LOAD(int32_t, 32, be32toh);
-    case PLY_UINT: return LOAD(uint32_t, 32, be32toh);
-    case PLY_FLOAT: return LOAD(float, 32, be32toh);
-    default: return LOAD(double, 64, be64toh);
-    }
+binary_type ply_binary_type(const ply *p, ply_type type) {
+    return (binary_type){types[type].kind, types[type].size, p->encoding == BIG};
 }
 
 static fault *read_binary(ply *p, const ply_property *property, ply_type type, size_t count, double *values) {
     size_t size = types[type].size;
     if (count * size > (size_t)(p->end - p->at)) return cut_short(p, property);
-    for (size_t i = 0; values && i < count; i++) values[i] = decode(p->at + i * size, type, p->encoding == BIG);
+    for (size_t i = 0; values && i < count; i++) values[i] = binary_load(p->at + i * size, ply_binary_type(p, type));
     p->at += count * size;
     return NULL;
 }
@@ -327,6 +298,20 @@ fault *ply_next(ply *p) {
     }
     if (p->encoding != ASCII || !e->property_count || !next_word(p).length) return NULL;
     return ply_fault(p, NULL, "the line has more values than the header gives it");
+}
+
+const char *ply_take_block(ply *p, size_t *stride) {
+    const ply_element *e = p->element;
+    *stride = 0;
+    for (const ply_property *at = e->properties; at < e->properties + e->property_count; at++) {
+        if (at->list) return NULL;
+        *stride += types[at->type].size;
+    }
+    if (p->encoding == ASCII || e->rows * *stride > (size_t)(p->end - p->at)) return NULL;
+    const char *block = p->at;
+    p->at += e->rows * *stride;
+    p->rows = e->rows;
+    return block;
 }
 
 fault *ply_seek(ply *p, const ply_element *e) {

@@ -1,9 +1,9 @@
 /* Reads a PLY file row by row, in ASCII or either binary order. Every fault is bad_ply. */
 #pragma once
 
-#include "base/fault.h"
+#include "formats/binary.h"
 
-enum { PLY_MAX_NAME = 64, PLY_MAX_ELEMENTS = 64, PLY_MAX_PROPERTIES = 1024, PLY_MAX_LIST = 1 << 16 };
+enum { PLY_MAX_NAME = 72, PLY_MAX_ELEMENTS = 64, PLY_MAX_PROPERTIES = 1024, PLY_MAX_LIST = 1 << 16 };
 
 typedef enum { PLY_CHAR, PLY_UCHAR, PLY_SHORT, PLY_USHORT, PLY_INT, PLY_UINT, PLY_FLOAT, PLY_DOUBLE } ply_type;
 
@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct ply ply;
 
+bool ply_recognises(const char *file, size_t size);
 /* Reads the header of a file, which must outlast *p. Close *p either way. */
 fault *ply_open(const char *file, size_t size, ply **p);
 /* Frees *p, if any, and nulls it. */
@@ -40,6 +41,10 @@ const ply_property *ply_take(ply_element *e, const char *name, bool list);
 fault *ply_seek(ply *p, const ply_element *e);
 /* Reads the next row of that element, which must have one. */
 fault *ply_next(ply *p);
+/* In place of ply_next: passes over all the element's rows and gives their bytes, if they are binary and of one length.
+ * Otherwise it gives NULL. */
+const char *ply_take_block(ply *p, size_t *stride);
+binary_type ply_binary_type(const ply *p, ply_type type);
 /* Passes over what has not been read, and checks that the file ends where its header says. */
 fault *ply_finish(ply *p);
 

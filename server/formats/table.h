@@ -11,7 +11,7 @@
 /* The options of a file that is read, and of one that is written. */
 // clang-format off
 #define TABLE_UP_RULE {"up", CHECK_STRING, .choices = "y z"}
-#define TABLE_READ_RULES {"columns", .kind = CHECK_ANY}, TABLE_UP_RULE
+#define TABLE_READ_RULES {"columns", .kind = CHECK_ANY}, {"decimal", CHECK_STRING, .choices = "point comma"}, TABLE_UP_RULE
 #define TABLE_WRITE_RULES {"fields", .kind = CHECK_ANY}, TABLE_UP_RULE
 // clang-format on
 
@@ -29,6 +29,8 @@ typedef struct {
     size_t rows; /* Of each part that is a field. */
     uint64_t step;
     double time;
+    const model *model; /* Of a table that is to be written. */
+    uint32_t *looks;    /* For PLY, two words a row, as render_looks gives them. table_free frees them. */
 } table;
 
 #define AUTO_TABLE __attribute__((cleanup(table_free)))
@@ -39,6 +41,11 @@ typedef struct {
 fault *table_read(const char *file, size_t size, const model *m, json_t *options, table *t);
 /* Checks the "format" of a file to be written, which may also be "npy", and its TABLE_WRITE_RULES, against a model. */
 fault *table_check_options(const model *m, json_t *options, const char *path);
+/* Whether checked options ask for a file with a row for each point, or ask for this field, image or array. */
+bool table_wants_points(json_t *options);
+bool table_wants(const model *m, json_t *options, const model_item *item);
+/* Turns a part's vectors from y up to z up or back, if the options say z and its name is that of a vector in space. */
+void table_turn(table_part *part, json_t *options, bool to_z);
 /* Writes a table from snapshot_take, which had the same options, into an empty blob. It may free the parts' values. */
 fault *table_write(table *t, json_t *options, blob *out);
 /* The text of a PVD file, from a list of {"time", "file"}. The caller frees it. */

@@ -20,6 +20,7 @@ static const struct {
     unsigned traits;
 } recipes[PROGRAM_COUNT] = {
     [PROGRAM_SAMPLE] = {NULL, "sample", POINTS},
+    [PROGRAM_LOOKS] = {NULL, "looks", POINTS},
     [PROGRAM_DENSITY] = {"density", NULL, POINTS},
     [PROGRAM_SPRITE_SHADOWS] = {FORM, "cover", POINTS | SHADOWS},
     [PROGRAM_SPRITES] = {FORM, "cover", POINTS},

@@ -11,6 +11,7 @@
 
 /* For the sprites that are too large for one thread. */
 enum { MOST_THREADS = 1 << 20, FEWEST_THREADS = 1 << 16, RAMP_STOPS = 8 };
+enum { LOOKS_AT_ONCE = 1 << 18 };
 
 static const uint32_t shadow_size[] = {SHOAL_SHADOW_SIZE, SHOAL_SHADOW_SIZE};
 
@@ -58,7 +59,8 @@ fault *render_survey(renderer *r, json_t *settings, size_t drawn, json_t *header
     return NULL;
 }
 
-static void set_hook_uniforms(renderer *r, json_t *settings) {
+static void set_look_uniforms(renderer *r, json_t *settings) {
+    programs_set(r, "shoal_range", json_pack("[ff]", r->scene.range[0], r->scene.range[1]));
     ITEMS_EACH(param, r->model->params) {
         json_t *value = json_object_get(json_object_get(settings, "params"), param->name);
         AUTO_FREE char *name = check_path("params", param->name);
@@ -69,6 +71,20 @@ static void set_hook_uniforms(renderer *r, json_t *settings) {
     programs_set(r, "sim.time", json_real(engine_time(r->engine)));
     programs_set(r, "sim.dt", json_incref(json_object_get(settings, "dt")));
     programs_set(r, "sim.count", json_incref(json_object_get(settings, "count")));
+}
+
+fault *render_looks(renderer *r, json_t *settings, uint32_t *looks) {
+    size_t alive = engine_alive(r->engine), size = 2 * sizeof *looks;
+    TRY(scene_survey(r, settings, alive));
+    set_look_uniforms(r, settings);
+    programs_set(r, "shoal_view.size", json_real(r->scene.size));
+    for (size_t first = 0; first < alive; first += LOOKS_AT_ONCE) {
+        size_t count = MIN(alive - first, LOOKS_AT_ONCE);
+        programs_set(r, "shoal_first", json_integer((json_int_t)first));
+        TRY(scene_sample(r, PROGRAM_LOOKS, count, size));
+        memcpy(looks + 2 * first, r->samples.data, count * size);
+    }
+    return NULL;
 }
 
 static size_t words(const uint32_t size[2]) { return 4 * (size_t)size[0] * size[1]; }
@@ -205,8 +221,7 @@ fault *render_draw(renderer *r, json_t *settings, render_view view, json_t *head
     if (r->scene.form == FORM_MESH) TRY(texture_bind(r));
     double pixels;
     json_object_set_new(header, "camera", camera_aim(r, view, &pixels));
-    set_hook_uniforms(r, settings);
-    programs_set(r, "shoal_range", json_pack("[ff]", r->scene.range[0], r->scene.range[1]));
+    set_look_uniforms(r, settings);
     programs_set(r, "shoal_brightness", json_real(view.brightness));
     programs_set(r, "shoal_size", json_pack("[ii]", (int)view.width, (int)view.height));
     programs_set(r, "shoal_glow_size", json_pack("[ii]", (int)view.width, (int)view.height));

@@ -28,6 +28,9 @@ fault *render_read_texture(renderer *r, uint32_t size[2], uint32_t **pixels);
 
 /* Adds "scene" to a frame's header, as proto/stream.md describes it, for a picture of `drawn` of the points. */
 fault *render_survey(renderer *r, json_t *settings, size_t drawn, json_t *header);
+/* Gives two words for each point, by row: the colour that it is drawn in, as bytes from red on, and its radius as a
+ * float. */
+fault *render_looks(renderer *r, json_t *settings, uint32_t *looks);
 /* Queues a picture, and adds "scene" and "camera" to the header. The texture has four channels of display values, with
  * y up, and holds them until the next call. */
 fault *render_draw(renderer *r, json_t *settings, render_view view, json_t *header, GLuint *texture);

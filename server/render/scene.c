@@ -71,12 +71,13 @@ static form choose_form(const renderer *r, size_t drawn) {
     return json_string_is(json_object_get(r->view, "blend"), "additive") ? FORM_GLOW : FORM_POINTS;
 }
 
-static fault *take_samples(renderer *r, size_t count) {
-    TRY(targets_buffer(r, BUFFER_SAMPLES, STATE_SAMPLES * sizeof(sample), 0));
-    TRY(gl_readback_reserve(&r->samples, STATE_SAMPLES * sizeof(sample)));
+fault *scene_sample(renderer *r, program_id id, size_t count, size_t size) {
+    size_t bytes = MAX(count, STATE_SAMPLES) * size;
+    TRY(targets_buffer(r, BUFFER_SAMPLES, bytes, 0));
+    TRY(gl_readback_reserve(&r->samples, bytes));
     programs_set(r, "shoal_samples", json_integer((json_int_t)count));
-    TRY(programs_run(r, PROGRAM_SAMPLE, count));
-    glCopyNamedBufferSubData(r->buffers[BUFFER_SAMPLES], r->samples.buffer, 0, 0, STATE_SAMPLES * sizeof(sample));
+    TRY(programs_run(r, id, count));
+    glCopyNamedBufferSubData(r->buffers[BUFFER_SAMPLES], r->samples.buffer, 0, 0, (GLsizeiptr)bytes);
     gl_wait();
     return device_check();
 }
@@ -87,7 +88,7 @@ fault *scene_survey(renderer *r, json_t *settings, size_t drawn) {
     s->form = choose_form(r, drawn);
     TRY(engine_bind_points(r->engine, true));
     programs_set(r, "shoal_view.count", json_integer((json_int_t)alive));
-    TRY(take_samples(r, count));
+    TRY(scene_sample(r, PROGRAM_SAMPLE, count, sizeof(sample)));
     /* The outskirts of a glowing cloud are faint, so its core is what to frame and expose for. */
     fit_ball(s, r->samples.data, count, s->form == FORM_GLOW ? 0.75 : 0.98);
     json_t *range = json_object_get(r->view, "range");

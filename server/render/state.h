@@ -20,6 +20,7 @@ typedef enum { FORM_POINTS, FORM_GLOW, FORM_SPHERES, FORM_MESH, FORM_STRANDS, FO
 
 typedef enum {
     PROGRAM_SAMPLE,
+    PROGRAM_LOOKS,
     PROGRAM_DENSITY,
     PROGRAM_SPRITE_SHADOWS,
     PROGRAM_SPRITES,
@@ -109,6 +110,8 @@ fault *programs_run_over(renderer *r, program_id id, const uint32_t size[2]);
 void programs_set(renderer *r, const char *name, json_t *value);
 
 /* scene.c */
+/* Runs a program that writes `size` bytes for each of `count` points, and brings them to r->samples. */
+fault *scene_sample(renderer *r, program_id id, size_t count, size_t size);
 fault *scene_survey(renderer *r, json_t *settings, size_t drawn);
 json_t *scene_json(const scene *s);
 

@@ -27,7 +27,7 @@ static void mistakes_are_named(void **state) {
         {ASCII "property float x\n", "line 3 of the header: a property must follow an element"},
         {ASCII "element vertex -1\n", "needs a number of rows, not \"-1\""},
         {ASCII "element vertex 1\nproperty half x\n", "\"half\" is not a type"},
-        {ASCII "element vertex 1\n" XYZ "property float X\n", "already has a property X"},
+        {ASCII "element vertex 1\n" XYZ "property float x\n", "already has a property x"},
         {HEADER "element face 1\n", "already an element face"},
         {HEADER POINTS, "\"0\" is not format, comment"},
         {ASCII "element vertex 4000000000\n" XYZ "end_header\n" POINTS,
