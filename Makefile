@@ -24,7 +24,7 @@ SOURCES := $(wildcard server/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
-ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json
+ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json server/batch/report.html
 WEB_SOURCES := $(shell find web kernels/draw -name node_modules -prune -o -type f -print) kernels/lib/colormaps.glsl
 NODE_MODULES := web/node_modules/.package-lock.json
 

@@ -9,7 +9,7 @@ static void print_help(const cli_syntax *syntax) {
     printf("Usage: shoal %s\n\n%s\n\n", syntax->usage, syntax->summary);
     for (const cli_option *option = syntax->options; option->name; option++) {
         AUTO_FREE char *form = memory_format("%s %s", option->name, option->placeholder ? option->placeholder : "");
-        printf("  --%-18s %s\n", form, option->help);
+        if (option->help) printf("  --%-18s %s\n", form, option->help);
     }
 }
 

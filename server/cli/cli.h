@@ -8,7 +8,7 @@ enum { EXIT_BAD_INPUT = 2 };
 typedef struct {
     const char *name;
     const char *placeholder; /* NULL for a flag, whose value becomes "" when it is given. */
-    const char *help;
+    const char *help;        /* NULL for an option that only Shoal itself gives. */
     const char **value;
 } cli_option;
 
@@ -24,5 +24,6 @@ void cli_parse(int argc, char **argv, const cli_syntax *syntax);
 int cli_finish(fault *f);
 
 int cli_serve(int argc, char **argv);
+int cli_run(int argc, char **argv);
 int cli_devices(int argc, char **argv);
 int cli_check(int argc, char **argv);

@@ -10,6 +10,7 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"serve", "Host simulation sessions, the API and the viewer", cli_serve},
+    {"run", "Run a job file: sweeps and schedules, with no daemon", cli_run},
     {"devices", "List the devices that sessions can use", cli_devices},
     {"check", "Compile a model file and report its problems", cli_check},
 };
