@@ -140,7 +140,8 @@ static void feed(batch *b, lane *l) {
 }
 
 static json_t *describe(const lane *l, fault *f) {
-    return json_pack("{sssOsO*}", "status", f ? "failed" : "done", "device", json_object_get(l->device, "name"), "error", f);
+    return json_pack("{sssOsO*}", "status", f ? "failed" : "done", "device", json_object_get(l->device, "name"),
+                     "error", f);
 }
 
 static fault *write_success(batch *b, const lane *l) {

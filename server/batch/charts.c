@@ -208,9 +208,7 @@ static int compare_places(const void *first, const void *second) {
 /* Joins the averages over all runs that share a value. */
 static void draw_trend(const scatter *s) {
     size_t count = json_array_size(s->key->values);
-    AUTO_FREE struct {
-        double place, sum, runs;
-    } *groups = memory_new(count * sizeof *groups);
+    AUTO_FREE struct { double place, sum, runs; } *groups = memory_new(count * sizeof *groups);
     for (size_t i = 0; i < count; i++) groups[i].place = place_of(s, i);
     for (size_t i = 0; i < s->source->count; i++) {
         size_t run = s->source->runs[i];

@@ -15,8 +15,8 @@
 /* The bytes of the lock file. Every process at work shares the lock on PRESENCE. */
 enum { TABLE, PRESENCE, FIRST_RUN };
 
-static bool lock(const folder *f, int command, short type, size_t byte) {
-    return fcntl(f->locks->fd, command, &(struct flock){.l_type = type, .l_start = (off_t)byte, .l_len = 1}) == 0;
+static bool lock(const folder *f, int command, short kind, size_t byte) {
+    return fcntl(f->locks->fd, command, &(struct flock){.l_type = kind, .l_start = (off_t)byte, .l_len = 1}) == 0;
 }
 
 bool folder_take_run(const folder *f, size_t run) { return lock(f, F_OFD_SETLK, F_WRLCK, FIRST_RUN + run); }

@@ -26,7 +26,8 @@ static fault *check_attachment(const char *name, json_t *attachment) {
 
 fault *inputs_start(inputs *in, const char *job_path, const char *uploads, json_t *attachments) {
     AUTO_FREE char *copy = memory_format("%s", job_path);
-    *in = (inputs){memory_format("%s", dirname(copy)), uploads, attachments, json_object(), json_object(), json_object()};
+    *in =
+        (inputs){memory_format("%s", dirname(copy)), uploads, attachments, json_object(), json_object(), json_object()};
     if (attachments) TRY(check_value(attachments, "attachments", &(check_rule){.kind = CHECK_OBJECT}));
     const char *name;
     json_t *attachment;

@@ -238,11 +238,11 @@ static json_t *identify(const job *j, const job_run *first) {
         json_array_append_new(entries, json_pack("[IOs?]", (json_int_t)e->step, e->change, e->file));
     /* Only new source tells a parameter that was set to its default from one that was left alone. */
     if (!json_object_size(j->schedule.sources)) json_object_del(settings, "tuned");
-    json_auto_t *meaning = json_pack(
-        "[oOoooOIIO?o]", digest_json(j->model->file, j->model->file_size), j->inputs.hashes, settings, swept, entries,
-        j->outputs, (json_int_t)json_whole_at(first->keys, "steps"),
-        (json_int_t)json_whole_at(first->keys, "average_from"), json_object_get(first->keys, "state"),
-        schedule_state_change(first->keys));
+    json_auto_t *meaning =
+        json_pack("[oOoooOIIO?o]", digest_json(j->model->file, j->model->file_size), j->inputs.hashes, settings, swept,
+                  entries, j->outputs, (json_int_t)json_whole_at(first->keys, "steps"),
+                  (json_int_t)json_whole_at(first->keys, "average_from"), json_object_get(first->keys, "state"),
+                  schedule_state_change(first->keys));
     return hash_meaning(meaning);
 }
 

@@ -138,9 +138,10 @@ static fault *save(lane *l) {
     TRY(file_start_draft(path, FILE_SHARED, &l->saving.draft));
     /* An entry counts once its change has been sent, which is the last thing in the queue. */
     size_t entries = l->run.next_entry - (json_array_size(l->run.queue) > 0);
-    return link_call(l->link,
-                     json_pack("{sss{sI}sb}", "op", "checkpoint", "note", "entries", (json_int_t)entries, "resumable", true),
-                     l->saving.draft.blob, on_saved, l);
+    return link_call(
+        l->link,
+        json_pack("{sss{sI}sb}", "op", "checkpoint", "note", "entries", (json_int_t)entries, "resumable", true),
+        l->saving.draft.blob, on_saved, l);
 }
 
 /* Until it has stepped, the run has nothing worth keeping, and may not be recording yet. */
@@ -229,8 +230,7 @@ static const schedule_entry *next_entry(const lane *l) {
 
 /* Takes over the fault. */
 static void fail(lane *l, fault *why) {
-    bool recording = l->run.folder && (l->run.next_entry || l->run.clock > l->job->first_step);
-    if (recording && !is_mishap(why)) {
+    if (l->run.recording && !is_mishap(why)) {
         note_fault(l, why);
         finish(l);
     } else {
@@ -241,7 +241,9 @@ static void fail(lane *l, fault *why) {
 static void on_answer(lane *l, link_reply *reply) {
     const char *place = json_string_at(l->run.sent, "place");
     if (!reply->error) advance(l);
-    else fail(l, place && !is_mishap(reply->error) ? inputs_blame(json_copy(reply->error), place) : json_incref(reply->error));
+    else
+        fail(l, place && !is_mishap(reply->error) ? inputs_blame(json_copy(reply->error), place)
+                                                  : json_incref(reply->error));
 }
 
 static void on_stepped(lane *l, link_reply *reply) {
@@ -258,6 +260,7 @@ static fault *send_queued(lane *l) {
     json_t *item = l->run.sent = json_incref(json_array_get(l->run.queue, 0));
     json_t *request = json_object_get(item, "request");
     json_array_remove(l->run.queue, 0);
+    l->run.recording |= json_string_is(json_object_get(request, "op"), "record");
     AUTO_BLOB blob *file = NULL;
     if (json_object_get(item, "file")) TRY(inputs_open(&l->job->inputs, json_string_at(item, "file"), &file));
     else if (json_string_is(json_object_get(request, "op"), "create"))
@@ -330,6 +333,7 @@ static void on_resumed(lane *l, link_reply *reply) {
     if (!f) {
         progress_say("run %zu: goes on from step %llu", l->run.index, (unsigned long long)l->run.clock);
         l->phase = LANE_RUNNING;
+        l->run.recording = true;
         advance(l);
     } else if (fault_code_of(f) == FAULT_does_not_fit || fault_code_of(f) == FAULT_storage) {
         abandon(l, json_incref(f));

@@ -27,7 +27,7 @@ typedef struct {
     json_t *sent;  /* The one of them that has yet to be answered. */
     size_t next_entry;
     uint64_t clock, resumed_clock;
-    bool stepping;
+    bool recording, stepping;
     uint64_t call_clock, call_step; /* Where the step call began. */
     file_draft last_checkpoint;
     json_t *measures; /* The final values. */

@@ -18,9 +18,7 @@ enum { BAR_WIDTH = 30 };
 static bool to_daemon, to_terminal;
 static double started, next_line;
 /* The speed is measured from the first sign of work, so that compiling doesn't count. */
-static struct {
-    double time, fresh;
-} first_work;
+static struct { double time, fresh; } first_work;
 
 void progress_start(bool managed) {
     to_daemon = managed;

@@ -9,7 +9,7 @@ typedef struct {
     double from;
     struct {
         double sum, count;
-    } *totals;
+    } * totals;
 } averaging;
 
 static void add_sample(void *context, json_t *row) {
@@ -49,8 +49,8 @@ static void write_header(FILE *out, const job *j) {
     for (int k = 0; k < j->sweep.count; k++) json_array_append_new(cells, json_string(j->sweep.keys[k].name));
     for (size_t s = 0; s < COUNT_OF(summaries); s++)
         for (size_t i = 0; i < json_array_size(j->measures); i++)
-            json_array_append_new(cells,
-                                  json_sprintf("%s.%s", summaries[s], json_string_value(json_array_get(j->measures, i))));
+            json_array_append_new(
+                cells, json_sprintf("%s.%s", summaries[s], json_string_value(json_array_get(j->measures, i))));
     json_array_append_new(cells, json_string("error"));
     sheet_write_row(out, cells);
 }

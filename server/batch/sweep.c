@@ -95,15 +95,17 @@ static fault *check_range(range *r, const char *path) {
     bool counted = json_object_get(r->spec, "count"), sampled = json_object_get(r->spec, "samples");
     if (r->whole && !counted && !sampled) json_object_update_missing_new(r->spec, json_pack("{si}", "by", 1));
     bool stepped = json_object_get(r->spec, "by");
-    if (counted + sampled + stepped != 1) return check_fault(path, "must have one of \"count\", \"by\" and \"samples\"");
+    if (counted + sampled + stepped != 1)
+        return check_fault(path, "must have one of \"count\", \"by\" and \"samples\"");
     if (stepped && (components || r->logarithmic))
         return check_fault(path, "needs \"count\" or \"samples\" for vectors or a log scale");
     if (!sampled && json_object_get(r->spec, "seed")) return check_fault(path, "takes \"seed\" only with \"samples\"");
     for (size_t c = 0; r->logarithmic && (c == 0 || c < (size_t)components); c++)
         if (end_of(r, "from", c) * end_of(r, "to", c) <= 0)
             return check_fault(path, "has a log scale, so it can't start at, end at or cross 0");
-    double count = stepped ? floor(fabs(end_of(r, "to", 0) - end_of(r, "from", 0)) / json_number_at(r->spec, "by") + 1e-9) + 1
-                           : json_number_at(r->spec, sampled ? "samples" : "count");
+    double count =
+        stepped ? floor(fabs(end_of(r, "to", 0) - end_of(r, "from", 0)) / json_number_at(r->spec, "by") + 1e-9) + 1
+                : json_number_at(r->spec, sampled ? "samples" : "count");
     if (count > SWEEP_MAX_RUNS) return check_fault(path, "has %.0f values, and the limit is %d", count, SWEEP_MAX_RUNS);
     r->count = (size_t)count;
     return NULL;
@@ -147,7 +149,8 @@ static fault *lay_out(sweep *s) {
 
 fault *sweep_read(json_t *spec, const model *m, sweep *s) {
     *s = (sweep){.runs = 1};
-    if (json_object_size(spec) > SWEEP_MAX_KEYS) return check_fault("sweep", "may have at most %d keys", SWEEP_MAX_KEYS);
+    if (json_object_size(spec) > SWEEP_MAX_KEYS)
+        return check_fault("sweep", "may have at most %d keys", SWEEP_MAX_KEYS);
     const char *name;
     json_t *values;
     json_object_foreach(spec, name, values) {

@@ -37,9 +37,10 @@ static fault *read_options(const run_options *o, batch_desc *desc) {
     *desc = (batch_desc){.out = o->out, .checkpoint_seconds = NAN, .stop = &stop_signal};
     if (!o->check && (!o->out || !*o->out))
         return fault_new(FAULT_bad_request, "give the folder for the output with --out DIR");
-    TRY(read_number(o->jobs, "--jobs", &(check_rule){.kind = CHECK_WHOLE, .min = 1, .max = BATCH_MAX_WORKERS}, &workers));
-    TRY(read_number(o->checkpoint_every, "--checkpoint-every", &(check_rule){.kind = CHECK_NUMBER, .min = 0.01, .max = 1e9},
-                    &desc->checkpoint_seconds));
+    TRY(read_number(o->jobs, "--jobs", &(check_rule){.kind = CHECK_WHOLE, .min = 1, .max = BATCH_MAX_WORKERS},
+                    &workers));
+    TRY(read_number(o->checkpoint_every, "--checkpoint-every",
+                    &(check_rule){.kind = CHECK_NUMBER, .min = 0.01, .max = 1e9}, &desc->checkpoint_seconds));
     desc->workers = (size_t)workers;
     return shard_choose(o->shard, &desc->shard);
 }
@@ -51,7 +52,8 @@ static fault *check(const run_options *o, job *j, const batch_desc *desc) {
         return NULL;
     }
     json_auto_t *message = job_title(j);
-    json_object_set_new(message, "runs", json_pack("{sIsisi}", "total", (json_int_t)j->sweep.runs, "done", 0, "failed", 0));
+    json_object_set_new(message, "runs",
+                        json_pack("{sIsisi}", "total", (json_int_t)j->sweep.runs, "done", 0, "failed", 0));
     channel_send(CHANNEL_WORKER_FD, message, NULL);
     return NULL;
 }
@@ -96,8 +98,8 @@ int cli_run(int argc, char **argv) {
     };
     cli_parse(argc, argv,
               &(cli_syntax){"run JOB.json --out DIR [OPTIONS]",
-                            "Runs a job, without a daemon, and writes its frames, results.csv and report.html.", options,
-                            &o.path});
+                            "Runs a job, without a daemon, and writes its frames, results.csv and report.html.",
+                            options, &o.path});
     signals_watch(on_stop);
     progress outcome = {0};
     fault *f = run(&o, &outcome);
