@@ -1,6 +1,7 @@
 # make        builds build/shoal, and installs no system package
 # make run    installs what is missing, builds, and serves a demo (ARGS adds options of `shoal serve`)
 # make test   installs what is missing, and runs the unit, API and browser tests
+# make test-slurm  installs Slurm, and runs job arrays on a one-node cluster of its own
 # make lint   installs what is missing, and runs the formatters, linters and type checkers
 # make bench  times the workloads (SHOAL names another binary; ARGS adds options of bench.py)
 # make dist   builds build/dist, a folder that runs wherever there is a GPU driver
@@ -28,7 +29,7 @@ ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json serv
 WEB_SOURCES := $(shell find web kernels/draw -name node_modules -prune -o -type f -print) kernels/lib/colormaps.glsl
 NODE_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: all run test test-unit test-api test-browser lint bench dist clean
+.PHONY: all run test test-unit test-api test-browser test-slurm lint bench dist clean
 .DELETE_ON_ERROR:
 .SECONDARY: $(UNIT_TESTS:=.o)
 
@@ -52,6 +53,11 @@ test-api: $(SHOAL)
 
 test-browser: $(SHOAL) $(NODE_MODULES)
 	SHOAL_BIN="$(abspath $(SHOAL))" npm --prefix web test
+
+test-slurm:
+	@deploy/deps.sh build slurm
+	@$(MAKE) $(JOBS) $(SHOAL)
+	tests/slurm.sh "$(abspath $(SHOAL))"
 
 lint:
 	@deploy/deps.sh build lint

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: deps.sh GROUP...   (build, test, bench, lint)
+# Usage: deps.sh GROUP...   (build, test, slurm, bench, lint)
 # Installs the Debian or Ubuntu packages that those groups need and this machine lacks, and says which.
 set -euo pipefail
 
@@ -25,6 +25,7 @@ for group in "$@"; do
         if grep -qsx 'ID=ubuntu' /etc/os-release; then browser=chromium-browser; fi
         [[ ${CHROMIUM:-} ]] || want_program "$browser" "$browser"
         ;;
+    slurm) wanted+=(slurmctld slurmd slurm-client munge python3) ;;
     bench) wanted+=(python3-numpy python3-aiohttp) ;;
     lint) wanted+=(libcmocka-dev clang-format clang-tidy shellcheck) ;;
     *)

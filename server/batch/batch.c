@@ -82,6 +82,7 @@ static void close_batch(batch *b) {
     for (size_t i = 0; i < b->lane_count; i++) lane_close(&b->lanes[i]);
     free(b->lanes);
     free(b->waiting);
+    json_decref(b->ended.failure);
     folder_close(&b->folder);
 }
 
@@ -153,7 +154,10 @@ static fault *write_success(batch *b, const lane *l) {
 }
 
 static void write_failure(batch *b, const lane *l, fault *why) {
-    progress_say("run %zu failed: %s", l->run.index, fault_message(why));
+    AUTO_FREE char *heading = memory_format("run %zu failed", l->run.index);
+    json_auto_t *told = inputs_blame(json_copy(why), heading);
+    progress_say("%s", fault_message(told));
+    if (!b->ended.failure) b->ended.failure = json_incref(told);
     json_auto_t *result = describe(l, why);
     json_auto_t *f = folder_write_result(&b->folder, l->run.index, result, l->run.resumable);
     if (f) progress_say("run %zu: %s", l->run.index, fault_message(f));
@@ -243,5 +247,6 @@ fault *batch_run(job *j, const batch_desc *desc, progress *outcome) {
     list_waiting(&b);
     work(&b);
     *outcome = b.ended;
+    outcome->failure = NULL;
     return publish(&b, true);
 }

@@ -77,6 +77,7 @@ void progress_show(const progress *p, bool last) {
             json_pack("{s{sIsIsI}soso}", "runs", "total", (json_int_t)p->total, "done", (json_int_t)p->done, "failed",
                       (json_int_t)p->failed, "progress", json_from_double(floor(1e4 * share) / 1e4), "seconds_left",
                       json_from_double(left));
+        if (last) json_object_set(message, "error", p->failure);
         channel_send(CHANNEL_WORKER_FD, message, NULL);
     } else if (to_terminal) {
         if (last) fputs(CLEAR_LINE, stderr);

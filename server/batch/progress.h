@@ -10,6 +10,7 @@ typedef struct {
     double work;                /* Of all of them, in any unit. */
     double earlier;             /* What had been done before this process came to it. */
     double fresh;               /* What it has done since. */
+    fault *failure;             /* Of the first run that failed. */
 } progress;
 
 /* With `managed`, it reports to the daemon at CHANNEL_WORKER_FD. */

@@ -1,6 +1,7 @@
 #include "base/channel.h"
 #include "base/clock.h"
 #include "batch/batch.h"
+#include "batch/child.h"
 #include "batch/folder.h"
 #include "cli/cli.h"
 #include "cli/signals.h"
@@ -10,8 +11,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { EXIT_SIGNALLED = 128 };
-
 typedef struct {
     const char *path, *out, *shard, *device, *jobs, *checkpoint_every, *check;
     const char *uploads; /* Set by a daemon, which listens at CHANNEL_WORKER_FD. */
@@ -20,7 +19,7 @@ typedef struct {
 static int stop_signal;
 
 static void on_stop(int number) {
-    if (stop_signal) _Exit(EXIT_SIGNALLED + number);
+    if (stop_signal) _Exit(CHILD_SIGNALLED + number);
     stop_signal = number;
 }
 
@@ -110,6 +109,6 @@ int cli_run(int argc, char **argv) {
         return EXIT_FAILURE;
     }
     if (f) return cli_finish(f);
-    if (stop_signal && (o.check || outcome.done + outcome.failed < outcome.total)) return EXIT_SIGNALLED + stop_signal;
+    if (stop_signal && (o.check || outcome.done + outcome.failed < outcome.total)) return CHILD_SIGNALLED + stop_signal;
     return outcome.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
