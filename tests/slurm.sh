@@ -2,6 +2,10 @@
 # Usage: slurm.sh SHOAL   (run by `make test-slurm`)
 # Starts a one-node Slurm cluster on loopback, and holds a job array's output against the unsharded run's.
 set -euo pipefail
+# Slurm listens at the address of the host's name, so it gets a namespace in which that is localhost.
+if ((EUID != 0)); then exec sudo "$0" "$@"; fi
+if [[ $(hostname) != localhost ]]; then exec unshare --uts sh -c 'hostname localhost && exec "$@"' sh "$0" "$@"; fi
+
 export SHOAL=$1
 script=$(realpath "$(dirname "$0")/../deploy/slurm.sh")
 folder=$(mktemp -d)
@@ -13,7 +17,7 @@ daemons=()
 clean_up() {
     local status=$?
     ((status == 0)) || tail -n 20 ./*.log slurm-*.out || true
-    ((${#daemons[@]} < 3)) || timeout 10 scancel --user "$(id -un)" || true
+    ((${#daemons[@]} < 3)) || timeout 10 scancel --partition all || true
     kill "${daemons[@]}" || true
     wait
     rm -rf "$folder"
@@ -41,8 +45,6 @@ SlurmctldHost=localhost(127.0.0.1)
 SlurmctldPort=$(free_port)
 SlurmdPort=$(free_port)
 CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
-SlurmUser=$(id -un)
-SlurmdUser=$(id -un)
 AuthInfo=socket=$folder/munge.socket
 StateSaveLocation=$folder/controller
 SlurmdSpoolDir=$folder/node

@@ -19,7 +19,7 @@ def test_version(api, daemon):
 
 
 @pytest.mark.parametrize(
-    ("command", "mention"), [([], "serve"), (["serve"], "--listen"), (["check"], "--device"), (["devices"], "--json")]
+    ("command", "mention"), [([], "serve"), (["serve"], "--listen"), (["check"], "--device"), (["devices"], "--json"), (["run"], "--shard")]
 )
 def test_help(command, mention):
     result = shoal(*command, "--help")
@@ -35,6 +35,11 @@ def test_help(command, mention):
         (["devices", "--jsno"], "--jsno"),
         (["check"], "MODEL"),
         (["check", "absent.glsl"], "absent.glsl"),
+        (["run", "--out", "out"], "JOB"),
+        (["run", "job.json"], "--out"),
+        (["run", "absent.json", "--out", "out"], "absent.json"),
+        (["run", "job.json", "--out", "out", "--shard", "4/4"], "4/4"),
+        (["run", "job.json", "--out", "out", "--jobs", "many"], "--jobs"),
         (["serve", "--listen"], "--listen"),
         (["serve", "--listen", "127.0.0.1"], "127.0.0.1"),
         (["serve", "--listen", "127.0.0.1:65536"], "65536"),
