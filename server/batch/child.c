@@ -64,7 +64,9 @@ static _Noreturn void become(char *const *argv, pid_t parent, int channel) {
     _exit(EXIT_FAILURE);
 }
 
-static fault *unstarted(void) { return fault_new(FAULT_overloaded, "can't start a job's process: %s", strerror(errno)); }
+static fault *unstarted(void) {
+    return fault_new(FAULT_overloaded, "can't start a job's process: %s", strerror(errno));
+}
 
 fault *child_start(char *const *arguments, child_events events, child **out) {
     char *argv[MAX_ARGUMENTS + 3] = {"shoal", "run"};

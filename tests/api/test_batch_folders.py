@@ -138,7 +138,7 @@ def test_another_jobs_output_is_never_overwritten(tmp_path):
     job = {"model": "walk.glsl", "state": "start.csv", "steps": 2, "params": {"speed": 2, "legs": 3}}
     batch = Batch(tmp_path, job)
     batch.run()
-    before = files_of(batch.out)
+    before = files_of(batch.file(""))
 
     def is_refused(other):
         return "a different job" in Batch(tmp_path, other).run(status=2)
@@ -151,7 +151,7 @@ def test_another_jobs_output_is_never_overwritten(tmp_path):
         assert is_refused(job)
         path.write_text(text)
     Batch(tmp_path, {"seed": 0, "rate": 5} | job | {"params": {"legs": 3, "speed": 2.0}}).run()
-    assert files_of(batch.out) == before
+    assert files_of(batch.file("")) == before
 
 
 def test_foreign_files_are_never_overwritten(tmp_path):

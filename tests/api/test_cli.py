@@ -19,7 +19,8 @@ def test_version(api, daemon):
 
 
 @pytest.mark.parametrize(
-    ("command", "mention"), [([], "serve"), (["serve"], "--listen"), (["check"], "--device"), (["devices"], "--json"), (["run"], "--shard")]
+    ("command", "mention"),
+    [([], "serve"), (["serve"], "--listen"), (["check"], "--device"), (["devices"], "--json"), (["run"], "--shard")],
 )
 def test_help(command, mention):
     result = shoal(*command, "--help")
