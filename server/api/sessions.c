@@ -5,11 +5,12 @@
 #include "formats/picture.h"
 #include "model/settings.h"
 #include "stream/stream.h"
+#include "video/still.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { WEBSOCKET_KEY_LENGTH = 24, JPEG_QUALITY = 90 };
+enum { WEBSOCKET_KEY_LENGTH = 24 };
 
 /* Adds the command that uploads the missing files. */
 static void advise_upload(const request *r, fault *f) {
@@ -179,7 +180,7 @@ static fault *get_picture(request *r, const char *format, const check_rule *rule
     TRY(session_find(r->names[0], &s));
     TRY(request_query(r, &query));
     TRY(check_query(query, rules));
-    if (strcmp(format, "jpeg") == 0) json_object_update_missing_new(query, json_pack("{si}", "quality", JPEG_QUALITY));
+    if (strcmp(format, "jpeg") == 0) json_object_update_missing_new(query, json_pack("{si}", "quality", STILL_QUALITY));
     return session_picture(s, format, query, send, r);
 }
 

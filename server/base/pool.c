@@ -6,7 +6,8 @@
 #include <sys/eventfd.h>
 #include <sys/param.h>
 
-enum { MAX_THREADS = 12 };
+/* Even with few cores, a job that waits for a disk or a pipe must not hold up all others. */
+enum { MIN_THREADS = 4, MAX_THREADS = 12 };
 
 TAILQ_HEAD(job_list, pool_job);
 
@@ -23,13 +24,16 @@ unsigned pool_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : MAX_THREADS;
 }
 
-int pool_fd(void) { return ended_fd; }
+int pool_fd(void) {
+    if (ended_fd < 0) ended_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK | EFD_SEMAPHORE);
+    return ended_fd;
+}
 
 static bool may_start(const pool_job *job) {
     for (const pool_job *earlier = TAILQ_FIRST(&open); job->series && earlier != job;
          earlier = TAILQ_NEXT(earlier, entry))
         if (earlier->series == job->series) return false;
-    return !job->started;
+    return !job->started && (!job->after_all || job == TAILQ_FIRST(&open));
 }
 
 static void *work(void *unused) {
@@ -50,15 +54,16 @@ static void *work(void *unused) {
         TAILQ_INSERT_TAIL(&ended, job, entry);
         open_count--;
         eventfd_write(ended_fd, 1);
+        if (open_count) pthread_cond_signal(&submitted); /* It may have held up more than one. */
     }
     return NULL;
 }
 
 void pool_submit(pool_job *job) {
-    if (ended_fd < 0) ended_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK | EFD_SEMAPHORE);
+    pool_fd();
     pthread_mutex_lock(&lock);
     TAILQ_INSERT_TAIL(&open, job, entry);
-    if (++open_count > threads && threads < MIN(pool_cores(), MAX_THREADS))
+    if (++open_count > threads && threads < MIN(MAX(pool_cores(), MIN_THREADS), MAX_THREADS))
         threads += pthread_create(&(pthread_t){0}, NULL, work, NULL) == 0;
     /* Without a thread or the descriptor, the job would never be answered. */
     if (!threads || ended_fd < 0) abort();
@@ -66,11 +71,12 @@ void pool_submit(pool_job *job) {
     pthread_mutex_unlock(&lock);
 }
 
-pool_job *pool_collect(void) {
-    if (eventfd_read(ended_fd, &(eventfd_t){0}) != 0) return NULL;
-    pthread_mutex_lock(&lock);
-    pool_job *job = TAILQ_FIRST(&ended);
-    TAILQ_REMOVE(&ended, job, entry);
-    pthread_mutex_unlock(&lock);
-    return job;
+void pool_collect(void) {
+    while (eventfd_read(pool_fd(), &(eventfd_t){0}) == 0) {
+        pthread_mutex_lock(&lock);
+        pool_job *job = TAILQ_FIRST(&ended);
+        TAILQ_REMOVE(&ended, job, entry);
+        pthread_mutex_unlock(&lock);
+        job->done(job);
+    }
 }

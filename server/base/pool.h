@@ -7,10 +7,12 @@
 
 typedef struct pool_job pool_job;
 
-/* From pool_submit to pool_collect, the job and all that `run` touches belong to the pool. */
+/* From pool_submit until `done`, the job and all that `run` touches belong to the pool. */
 struct pool_job {
     void (*run)(pool_job *job);
+    void (*done)(pool_job *job); /* From pool_collect. */
     const void *series; /* Unless it is NULL, jobs with the same one run in turn, and are collected in order. */
+    bool after_all;     /* It starts once every earlier job has ended. */
     bool started;
     TAILQ_ENTRY(pool_job) entry;
 };
@@ -20,5 +22,5 @@ unsigned pool_cores(void);
 /* A descriptor that is readable while there is a job to collect. */
 int pool_fd(void);
 void pool_submit(pool_job *job);
-/* A job that has ended, or NULL. */
-pool_job *pool_collect(void);
+/* Calls `done` for the jobs that have ended. */
+void pool_collect(void);

@@ -75,13 +75,16 @@ fault *engine_configure(engine *e, json_t *settings) {
     return NULL;
 }
 
+void engine_set_living(engine *e, size_t living) {
+    storage_set_population(e, (population){(uint32_t)living, (uint32_t)living});
+}
+
 fault *engine_clear(engine *e) {
     e->step = e->samples = 0;
     e->run.origin_step = e->run.origin_time = 0;
     TRY(textures_clear(e));
     if (e->model->arrays.count) gl_clear(e->arrays[e->now.arrays]);
-    uint32_t living = (uint32_t)MIN(e->model->start, e->run.count);
-    storage_set_population(e, (population){living, living});
+    engine_set_living(e, MIN(e->model->start, e->run.count));
     input_restart(e);
     engine_upload_run(e);
     return NULL;
@@ -150,9 +153,13 @@ bool engine_samples(const engine *e, const model_item *image) {
 
 uint64_t engine_step(const engine *e) { return e->step; }
 
-double engine_time(const engine *e) {
-    return e->run.origin_time + ((double)e->step - e->run.origin_step) * e->run.exact_dt;
+double engine_time_at(const engine *e, uint64_t step) {
+    return e->run.origin_time + ((double)step - e->run.origin_step) * e->run.exact_dt;
 }
+
+double engine_time(const engine *e) { return engine_time_at(e, e->step); }
+
+double engine_step_seconds(const engine *e) { return e->step_seconds; }
 
 size_t engine_bytes(const engine *e) { return e->buffer_bytes + textures_bytes(e); }
 

@@ -37,6 +37,12 @@ double engine_patience(const engine *e);
 uint64_t engine_step(const engine *e);
 uint64_t engine_queued_step(const engine *e);
 double engine_time(const engine *e);
+/* The time that a step has or will have, at the present dt. */
+double engine_time_at(const engine *e, uint64_t step);
+/* The device's time for a step, as last measured. */
+double engine_step_seconds(const engine *e);
+/* "history" in the stats, of the steps from `first` to before `end`. */
+json_t *engine_history(const engine *e, uint64_t first, uint64_t end);
 size_t engine_bytes(const engine *e);
 /* The points of a stream: the living particles, or the texels of a view of them. */
 size_t engine_alive(const engine *e);
@@ -84,12 +90,22 @@ fault *engine_configure(engine *e, json_t *settings);
 /* A reset is: engine_clear; engine_write for each image's file; engine_reset; engine_write for uploads; engine_render.
  */
 fault *engine_clear(engine *e);
+/* Between engine_clear and engine_reset: has a population start with this many, at most the count. */
+void engine_set_living(engine *e, size_t living);
 /* Runs the init functions, except those of images that have been written since engine_clear. */
 fault *engine_reset(engine *e);
 /* In place of engine_reset: takes the step, time, input and measures' history of `old`, which is left as it is, and
  * each field, image and array that both models have alike. The names of the others, which come from init, are added to
  * the array `renewed`. */
 fault *engine_inherit(engine *e, engine *old, json_t *renewed);
+/* Like engine_inherit for an engine of the same model, but with this many particles that come from init. */
+fault *engine_repopulate(engine *e, engine *old, size_t living);
+/* What a checkpoint needs besides the settings and the values. */
+json_t *engine_save(const engine *e);
+/* To go on from that, which is checked: engine_clear; engine_resume; engine_write for everything; engine_finish_resume.
+ */
+fault *engine_resume(engine *e, json_t *saved);
+void engine_finish_resume(engine *e, json_t *saved);
 /* Runs the render passes, if there are any. Steps do that themselves. It may fail with loop_cut. */
 fault *engine_render(engine *e);
 /* Fails with not_finite if the state holds such a value. */
@@ -108,5 +124,7 @@ unsigned engine_texture(engine *e, const model_item *image);
 fault *engine_bind_points(engine *e, bool by_row);
 /* Queues the sums of the counts in that many tiles. */
 fault *engine_scan(engine *e, engine_scan_buffers buffers, uint32_t tiles);
+/* An engine_history of the present state alone. */
+fault *engine_measure(engine *e, json_t **history);
 /* The body of GET .../stats. */
 fault *engine_stats(engine *e, json_t **stats);

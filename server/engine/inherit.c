@@ -54,18 +54,7 @@ static void carry_history(engine *e, const engine *old) {
     }
 }
 
-fault *engine_inherit(engine *e, engine *old, json_t *renewed) {
-    const model *m = e->model;
-    if (m->population && old->run.count) storage_set_population(e, old->population);
-    TRY(engine_reset(e));
-    TRY(carry_all(e, old, &m->images, renewed));
-    TRY(carry_all(e, old, &m->arrays, renewed));
-    bool ids = m->population && old->model->population;
-    if (ids) TRY(carry(e, old, model_find(&m->fields, "id"), model_find(&old->model->fields, "id")));
-    /* New fields come from the particles' own ids, and from the images as they are now. */
-    if (ids || (m->fields.count && m->images.count)) TRY(engine_init_particles(e, ids));
-    TRY(carry_all(e, old, &m->fields, renewed));
-
+static void carry_clock(engine *e, const engine *old) {
     e->step = old->step;
     bool same_dt = e->run.exact_dt == old->run.exact_dt;
     e->run.origin_step = same_dt ? old->run.origin_step : (double)old->step;
@@ -73,5 +62,32 @@ fault *engine_inherit(engine *e, engine *old, json_t *renewed) {
     input_inherit(e, old);
     engine_upload_run(e);
     carry_history(e, old);
+}
+
+static fault *carry_surroundings(engine *e, engine *old, json_t *renewed) {
+    TRY(engine_reset(e));
+    TRY(carry_all(e, old, &e->model->images, renewed));
+    return carry_all(e, old, &e->model->arrays, renewed);
+}
+
+fault *engine_repopulate(engine *e, engine *old, size_t living) {
+    engine_set_living(e, living);
+    TRY(carry_surroundings(e, old, NULL));
+    if (e->model->images.count || e->model->arrays.count) TRY(engine_init_particles(e, false));
+    carry_clock(e, old);
+    return NULL;
+}
+
+fault *engine_inherit(engine *e, engine *old, json_t *renewed) {
+    const model *m = e->model;
+    if (m->population && old->run.count) storage_set_population(e, old->population);
+    TRY(carry_surroundings(e, old, renewed));
+    bool ids = m->population && old->model->population;
+    if (ids) TRY(carry(e, old, model_find(&m->fields, "id"), model_find(&old->model->fields, "id")));
+    /* New fields come from the particles' own ids, and from the images as they are now. */
+    if (ids || (m->fields.count && m->images.count)) TRY(engine_init_particles(e, ids));
+    TRY(carry_all(e, old, &m->fields, renewed));
+
+    carry_clock(e, old);
     return NULL;
 }

@@ -2,11 +2,18 @@
 #include "engine/state.h"
 #include "model/items.h"
 
+#include <math.h>
 #include <stddef.h>
 #include <string.h>
 
-static void read_vector(json_t *list, const float fallback[3], float *out) {
-    for (size_t i = 0; i < 3; i++) out[i] = list ? (float)json_number_value(json_array_get(list, i)) : fallback[i];
+static void read_vector(json_t *list, size_t length, const float *fallback, float *out) {
+    for (size_t i = 0; i < length; i++) out[i] = list ? (float)json_number_value(json_array_get(list, i)) : fallback[i];
+}
+
+static void read_keys(json_t *codes, bool keys[MODEL_KEYS]) {
+    memset(keys, 0, MODEL_KEYS);
+    for (size_t i = 0; i < json_array_size(codes); i++)
+        keys[(int)fmin(fmax(json_number_value(json_array_get(codes, i)), 0), MODEL_KEYS - 1)] = true;
 }
 
 /* What is left of the input once a step has seen it. */
@@ -63,17 +70,16 @@ static void publish(engine *e) {
 }
 
 void input_configure(engine *e, json_t *settings) {
-    json_t *pointer = json_object_get(settings, "pointer"), *camera = json_object_get(settings, "camera"), *code;
+    json_t *pointer = json_object_get(settings, "pointer"), *camera = json_object_get(settings, "camera");
     input *in = &e->input;
     if (in->step != e->step) settle(in);
     move_pointer(&in->block, (float)json_number_at(pointer, "x"), (float)json_number_at(pointer, "y"),
                  json_is_true(json_object_get(pointer, "down")));
-    bool held[MODEL_KEYS] = {0};
-    size_t i;
-    json_array_foreach(json_object_get(settings, "keys"), i, code) held[(uint8_t)json_number_value(code)] = true;
+    bool held[MODEL_KEYS];
+    read_keys(json_object_get(settings, "keys"), held);
     hold_keys(in, held);
-    read_vector(json_object_get(camera, "eye"), (const float[]){0, 0, 10}, in->block.eye);
-    read_vector(json_object_get(camera, "target"), (const float[]){0, 0, 0}, in->block.target);
+    read_vector(json_object_get(camera, "eye"), 3, (const float[]){0, 0, 10}, in->block.eye);
+    read_vector(json_object_get(camera, "target"), 3, (const float[]){0, 0, 0}, in->block.target);
     in->block.fov = json_is_object(camera) ? (float)json_number_at(camera, "fov") : 45;
     publish(e);
 }
@@ -92,6 +98,34 @@ void input_restart(engine *e) {
 void input_inherit(engine *e, const engine *old) {
     e->input = old->input;
     if (e->input.step != e->step) settle(&e->input);
+    publish(e);
+}
+
+static json_t *keys_json(const bool keys[MODEL_KEYS]) {
+    json_t *codes = json_array();
+    for (int key = 0; key < MODEL_KEYS; key++)
+        if (keys[key]) json_array_append_new(codes, json_integer(key));
+    return codes;
+}
+
+json_t *input_save(const engine *e) {
+    input in = e->input;
+    if (in.step != e->step) settle(&in);
+    const input_block *b = &in.block;
+    return json_pack("{s[ff]s[ff]s[ff]sbsoso}", "before", b->before[0], b->before[1], "start", b->start[0], b->start[1],
+                     "held", b->held[0], b->held[1], "pressed", b->pressed != 0, "pressed_keys", keys_json(in.pressed),
+                     "toggled_keys", keys_json(in.toggled));
+}
+
+/* The rest comes from the settings. */
+void input_load(engine *e, json_t *saved) {
+    input *in = &e->input;
+    read_vector(json_object_get(saved, "before"), 2, in->block.position, in->block.before);
+    read_vector(json_object_get(saved, "start"), 2, in->block.position, in->block.start);
+    read_vector(json_object_get(saved, "held"), 2, in->block.position, in->block.held);
+    in->block.pressed = json_is_true(json_object_get(saved, "pressed"));
+    read_keys(json_object_get(saved, "pressed_keys"), in->pressed);
+    read_keys(json_object_get(saved, "toggled_keys"), in->toggled);
     publish(e);
 }
 

@@ -1,5 +1,6 @@
 /* Samples the model's measures, and reports them with the timings. */
 #include "engine/state.h"
+#include "model/items.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -53,18 +54,51 @@ static fault *measure_now(engine *e, sample *now) {
     return NULL;
 }
 
-static json_t *history_json(const engine *e) {
+static json_t *new_history(const engine *e) {
+    json_t *series = json_object();
+    ITEMS_EACH(measure, e->model->measures) json_object_set_new(series, measure->name, json_array());
+    return json_pack("{s[]s[]so}", "step", "time", "measures", series);
+}
+
+static void add_sample(const engine *e, json_t *history, const sample *s) {
     const model_items *measures = &e->model->measures;
-    json_t *steps = json_array(), *times = json_array(), *series = json_object();
-    for (int m = 0; m < measures->count; m++) json_object_set_new(series, measures->at[m].name, json_array());
-    for (uint64_t i = e->samples - MIN(e->samples, STATE_HISTORY); i < e->samples; i++) {
-        const sample *s = &e->history[i % STATE_HISTORY];
-        json_array_append_new(steps, json_integer((json_int_t)s->step));
-        json_array_append_new(times, json_from_double(s->time));
-        for (int m = 0; m < measures->count; m++)
-            json_array_append_new(json_object_get(series, measures->at[m].name), json_from_double(s->values[m]));
+    json_array_append_new(json_object_get(history, "step"), json_integer((json_int_t)s->step));
+    json_array_append_new(json_object_get(history, "time"), json_from_double(s->time));
+    for (int m = 0; m < measures->count; m++)
+        json_array_append_new(json_object_get(json_object_get(history, "measures"), measures->at[m].name),
+                              json_from_double(s->values[m]));
+}
+
+json_t *engine_history(const engine *e, uint64_t first, uint64_t end) {
+    json_t *history = new_history(e);
+    uint64_t i = e->samples;
+    while (i && e->samples - i < STATE_HISTORY && e->history[(i - 1) % STATE_HISTORY].step >= first) i--;
+    for (; i < e->samples && e->history[i % STATE_HISTORY].step < end; i++)
+        add_sample(e, history, &e->history[i % STATE_HISTORY]);
+    return history;
+}
+
+void measures_load(engine *e, json_t *history) {
+    const model_items *measures = &e->model->measures;
+    json_t *step;
+    size_t i;
+    json_array_foreach(json_object_get(history, "step"), i, step) {
+        sample s = {.step = (uint64_t)MAX(json_integer_value(step), 0),
+                    .time = json_number_value(json_array_get(json_object_get(history, "time"), i))};
+        for (int m = 0; m < measures->count; m++) {
+            json_t *value =
+                json_array_get(json_object_get(json_object_get(history, "measures"), measures->at[m].name), i);
+            s.values[m] = json_is_number(value) ? json_number_value(value) : NAN;
+        }
+        keep(e, &s);
     }
-    return json_pack("{sososo}", "step", steps, "time", times, "measures", series);
+}
+
+fault *engine_measure(engine *e, json_t **history) {
+    sample now = sample_from(e, NULL);
+    if (e->model->measures.count) TRY(measure_now(e, &now));
+    add_sample(e, *history = new_history(e), &now);
+    return NULL;
 }
 
 fault *engine_stats(engine *e, json_t **stats) {
@@ -82,6 +116,6 @@ fault *engine_stats(engine *e, json_t **stats) {
         json_object_set_new(passes, title, json_real(round(sum * 1e6) / 1e6));
     }
     *stats = json_pack("{sIsosososo}", "step", (json_int_t)e->step, "time", json_from_double(engine_time(e)),
-                       "measures", current, "history", history_json(e), "pass_ms", passes);
+                       "measures", current, "history", engine_history(e, 0, UINT64_MAX), "pass_ms", passes);
     return NULL;
 }

@@ -173,6 +173,9 @@ void input_configure(engine *e, json_t *settings);
 /* Forgets all but what is held now. */
 void input_restart(engine *e);
 void input_inherit(engine *e, const engine *old);
+json_t *input_save(const engine *e);
+/* Call it once the step is set. */
+void input_load(engine *e, json_t *saved);
 /* Gives the device the input for this step, and tells whether the next step's differs. */
 bool input_present(engine *e, uint64_t step);
 
@@ -228,3 +231,5 @@ fault *transfer_write_rows(engine *e, const model_item *field, const void *value
 fault *measures_run(engine *e);
 /* Keeps the measures of a report as the sample of the current step. */
 void measures_keep(engine *e, const control_block *report);
+/* Takes the samples of an engine_history. */
+void measures_load(engine *e, json_t *history);

@@ -1,5 +1,6 @@
 #include "gpu/device.h"
 
+#include "base/build.h"
 #include "base/log.h"
 #include "gpu/allotment.h"
 
@@ -135,4 +136,8 @@ fault *device_check(void) {
     if (error == GL_CONTEXT_LOST || glGetGraphicsResetStatus() != GL_NO_ERROR)
         return fault_new(FAULT_worker_failed, "the device was reset");
     return error == GL_NO_ERROR ? NULL : fault_new(FAULT_worker_failed, "the driver reported OpenGL error 0x%x", error);
+}
+
+json_t *device_identity(void) {
+    return build_identity((const char *)glGetString(GL_RENDERER), (const char *)glGetString(GL_VERSION));
 }

@@ -18,3 +18,5 @@ typedef struct {
 fault *device_open(int egl_index, device_limits *limits);
 /* A fault if the driver has reported an error or lost the context since the last call. */
 fault *device_check(void);
+/* The build_identity of the open device. */
+json_t *device_identity(void);

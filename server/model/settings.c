@@ -1,5 +1,6 @@
 #include "model/settings.h"
 
+#include "model/items.h"
 #include "model/params.h"
 #include "model/view.h"
 
@@ -11,7 +12,7 @@
 #define GPU_PAIRS 2e10
 #define SOFTWARE_PAIRS 2.5e8
 
-enum { FIRST_CHANGEABLE = 8 };
+enum { FIRST_SAVED = 3, FIRST_CHANGEABLE = 8 };
 
 /* In the order of their INPUT_ bits. */
 static const char *const input_keys[] = {"pointer", "keys", "camera"};
@@ -20,7 +21,7 @@ static const check_rule rules[] = {
     {"name", CHECK_STRING, .required = true},
     {"model", CHECK_STRING, .required = true},
     {"device", .kind = CHECK_ANY},
-    SETTINGS_COUNT_RULE,
+    [FIRST_SAVED] = SETTINGS_COUNT_RULE,
     {"size", CHECK_WHOLE, .min = 1, .max = MODEL_MAX_SIDE, .components = 2},
     {"files", .kind = CHECK_OBJECT},
     {"seed", CHECK_WHOLE, .min = 0, .max = UINT32_MAX},
@@ -164,6 +165,20 @@ fault *settings_create(const model *m, json_t *request, bool software, json_t **
     TRY(check_fixed(m, request));
     TRY(check_values(m, *settings, request));
     settings_apply(*settings, request);
+    return NULL;
+}
+
+fault *settings_restore(const model *m, json_t *saved, json_t **settings) {
+    json_auto_t *request = json_deep_copy(saved);
+    json_object_del(request, "tuned");
+    if (!m->fields.count) json_object_del(request, "count");
+    if (json_is_null(json_object_get(request, "size"))) json_object_del(request, "size");
+    TRY(check_object(request, "", rules + FIRST_SAVED));
+    TRY(settings_create(m, request, false, settings));
+    json_t *tuned = json_object_get(*settings, "tuned");
+    ITEMS_EACH(param, m->params) {
+        if (!json_object_get(json_object_get(saved, "tuned"), param->name)) json_object_del(tuned, param->name);
+    }
     return NULL;
 }
 

@@ -11,6 +11,8 @@
 fault *settings_check_request(const model *m, json_t *request);
 /* All settings of a new session, from a request that has passed settings_check_request. */
 fault *settings_create(const model *m, json_t *request, bool software, json_t **settings);
+/* Checks the settings that a checkpoint holds. Release *settings either way. */
+fault *settings_restore(const model *m, json_t *saved, json_t **settings);
 /* Checks a PATCH of a session that has these settings, and completes its camera. */
 fault *settings_check_change(const model *m, json_t *settings, json_t *change);
 /* Copies the settings in a checked change. */

@@ -108,11 +108,48 @@ static fault *include(FILE *out, const char *argument, int line, json_t *librari
     return NULL;
 }
 
-fault *source_expand(const char *code, char **expanded, char **extensions) {
-    json_auto_t *libraries = json_object();
+static json_t *list_libraries(void) {
+    json_t *libraries = json_object();
     for (const asset *a = assets_all; a->path; a++)
         if (assets_name_in(a, library_folder))
             json_object_set_new(libraries, assets_name_in(a, library_folder), json_false());
+    return libraries;
+}
+
+char *source_bundle(const char *file) {
+    AUTO_FREE char *code = NULL;
+    json_auto_t *f = source_split(file, &code, &(source_header){0}), *libraries = list_libraries();
+    char *bundle;
+    size_t size;
+    FILE *out = memory_stream(&bundle, &size);
+    /* The code has the file's lines without their comments. */
+    for (const char *line = f ? "" : code; *line && !f; line += strcspn(line, "\n"), line += *line == '\n') {
+        size_t length = 0;
+        while (file[length] && !ends_line(file + length++)) continue;
+        const char *argument = directive(line, "include"), *mark = argument ? memchr(file, '#', length) : NULL;
+        if (mark) {
+            const char *rest = mark + strcspn(mark, "/\r\n");
+            fwrite(file, 1, (size_t)(mark - file), out);
+            f = include(out, argument, 0, libraries);
+            length -= (size_t)(rest - file);
+            file = rest;
+        }
+        fwrite(file, 1, length, out);
+        file += length;
+    }
+    fputs(file, out);
+    fclose(out);
+    return bundle;
+}
+
+bool source_bundles_to(const blob *file, const blob *bundle) {
+    AUTO_FREE char *text = memory_format("%.*s", (int)file->size, file->data);
+    AUTO_FREE char *bundled = source_bundle(text);
+    return strlen(bundled) == bundle->size && memcmp(bundled, bundle->data, bundle->size) == 0;
+}
+
+fault *source_expand(const char *code, char **expanded, char **extensions) {
+    json_auto_t *libraries = list_libraries();
     size_t sizes[2];
     FILE *out = memory_stream(expanded, &sizes[0]), *front = memory_stream(extensions, &sizes[1]);
     fault *f = NULL;

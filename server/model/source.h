@@ -1,7 +1,7 @@
 /* The text of a model file. Every change here keeps each line where the user put it. */
 #pragma once
 
-#include "base/fault.h"
+#include "base/blob.h"
 
 typedef struct {
     const char *text;
@@ -14,6 +14,11 @@ fault *source_split(const char *file, char **code, source_header *header);
 /* Puts each included library on the line of its #include, drops #version, and moves #extension lines to *extensions.
  * The caller frees both texts. */
 fault *source_expand(const char *code, char **expanded, char **extensions);
+/* The file with each library in the place of its #include, so that it means the same to a release with other libraries.
+ * The caller frees it. */
+char *source_bundle(const char *file);
+/* Whether that gives this mapped bundle. */
+bool source_bundles_to(const blob *file, const blob *bundle);
 /* The line of a key such as "params.speed.min", or of the deepest part of it that the header has. */
 int source_key_line(const source_header *header, const char *path);
 

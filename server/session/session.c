@@ -85,6 +85,7 @@ static void on_state(void *context, json_t *state) {
         {"steps_per_second", CHECK_NUMBER, .required = true, .max = 1e300},
         {"gpu_bytes", CHECK_WHOLE, .required = true, .max = JSON_MAX_WHOLE},
         {"version", CHECK_WHOLE, .max = JSON_MAX_WHOLE},
+        {"work", CHECK_NUMBER, .max = 1e300},
         {0},
     };
     session *s = context;
@@ -96,6 +97,7 @@ static void on_state(void *context, json_t *state) {
     s->revision += differs(state, s->state, "status") || differs(state, s->state, "error");
     s->version = json_whole_at(state, "version");
     json_object_del(state, "version");
+    json_object_del(state, "work");
     json_decref(s->state);
     s->state = json_incref(state);
     notify(s, false);
@@ -243,7 +245,10 @@ fault *session_reset(session *s, link_callback *done, void *context) {
 }
 
 fault *session_upload(session *s, const model_item *field, const blob *file, link_callback *done, void *context) {
-    return send_change(s, json_pack("{s{ss}}", "upload", "field", field->name), file, done, context);
+    TRY(blob_map((blob *)file));
+    return send_change(
+        s, json_pack("{s{ssso}}", "upload", "field", field->name, "hash", digest_json(file->data, file->size)), file,
+        done, context);
 }
 
 static fault *send_source(const session_call *compiled) {
@@ -252,7 +257,7 @@ static fault *send_source(const session_call *compiled) {
     TRY(settings_adapt(s->source.model, s->settings, compiled->model, &settings, NULL));
     TRY(offer_files(s, compiled->model, settings));
     session_call p = *compiled;
-    p.change = json_pack("{s{}}", "source");
+    p.change = json_pack("{s{so}}", "source", "hash", digest_json(p.source->data, p.source->size));
     model_retain(p.model);
     return call(json_pack("{sssO}", "op", "change", "change", p.change), p.source, p);
 }

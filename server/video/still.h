@@ -4,6 +4,9 @@
 #include "base/blob.h"
 #include "video/raster.h"
 
+/* Of a JPEG or a video, unless the user says otherwise. */
+enum { STILL_QUALITY = 90 };
+
 /* From RASTER_RGBX. */
 fault *still_png(const raster *r, blob *out);
 /* From RASTER_RGBX with colour at full resolution, or from RASTER_FULL. */

@@ -1,7 +1,7 @@
 #include "worker/change.h"
 
-#include "base/digest.h"
 #include "model/settings.h"
+#include "worker/import.h"
 
 /* Uploads may have replaced the values that made the session fail. */
 static void review_failure(runner *r) {
@@ -22,7 +22,7 @@ static void render(runner *r) {
     else json_decref(f);
 }
 
-static fault *upload(runner *r, const char *name, const blob *file) {
+static fault *upload(runner *r, const char *name, blob *file) {
     const model_item *field;
     TRY(model_field(r->program.model, name, &field));
     TRY(program_upload(&r->program, field, file));
@@ -34,9 +34,14 @@ static fault *upload(runner *r, const char *name, const blob *file) {
 
 static fault *reset(runner *r) {
     TRY(program_check_precision(&r->program));
+    AUTO_PROGRAM program resized = {0};
+    if (r->program.start_count != json_whole_at(r->program.settings, "count"))
+        TRY(program_resize(&resized, &r->program, r->program.start_count));
     runner_interrupt(r, "a reset");
+    if (resized.engine) runner_adopt(r, &resized);
     r->version++;
     fault *unloaded = program_clear(&r->program);
+    if (r->program.start_living) engine_set_living(r->program.engine, r->program.start_living);
     runner_stop(r, unloaded ? json_incref(unloaded) : engine_reset(r->program.engine));
     r->failed = r->stopped != NULL; /* If init was cut short, there is no state to go on from. */
     TRY(unloaded);
@@ -57,11 +62,16 @@ static fault *replace_source(runner *r, const blob *file, json_t *renewed) {
     TRY(program_clear(&next));
     TRY(program_inherit(&next, &old, renewed));
     TRY(engine_render(next.engine));
-    r->program = next;
-    next = old;
-    r->version++;
+    runner_adopt(r, &next);
     clear_stop(r);
-    runner_restart_pace(r);
+    return NULL;
+}
+
+static fault *replace_state(runner *r, const blob *file, json_t *options, json_t *from_init) {
+    AUTO_PROGRAM program next = {0};
+    TRY(import_state(&next, &r->program, file, options, from_init));
+    runner_adopt(r, &next);
+    clear_stop(r);
     return NULL;
 }
 
@@ -89,19 +99,27 @@ static fault *configure(runner *r, json_t *change) {
     return NULL;
 }
 
+static json_t *new_list(json_t *change, const char *key) {
+    json_object_set_new(change, key, json_array());
+    return json_object_get(change, key);
+}
+
 static fault *apply(runner *r, json_t *change, blob *file) {
-    json_t *uploaded = json_object_get(change, "upload"), *source = json_object_get(change, "source");
-    if (!uploaded && !source) return json_object_get(change, "reset") ? reset(r) : configure(r, change);
+    json_t *uploaded = json_object_get(change, "upload"), *state = json_object_get(change, "state");
+    if (!uploaded && !state && !json_object_get(change, "source"))
+        return json_object_get(change, "reset") ? reset(r) : configure(r, change);
+    if (!file) return fault_new(FAULT_overloaded, "the worker has run out of descriptors");
     TRY(blob_map(file));
-    json_object_set_new(uploaded ? uploaded : source, "hash", digest_json(file->data, file->size));
     if (uploaded) return upload(r, json_string_at(uploaded, "field"), file);
-    json_object_set_new(change, "renewed", json_array());
-    return replace_source(r, file, json_object_get(change, "renewed"));
+    if (state) return replace_state(r, file, state, new_list(change, "from_init"));
+    return replace_source(r, file, new_list(change, "renewed"));
 }
 
 fault *change_apply(runner *r, json_t *change, blob *file) {
-    uint64_t step = engine_step(r->program.engine);
+    uint64_t step = engine_step(r->program.engine), count = json_whole_at(r->program.settings, "count");
     TRY(apply(r, change, file));
     json_object_set_new(change, "step", json_integer((json_int_t)step));
+    if (count != json_whole_at(r->program.settings, "count"))
+        json_object_set(change, "count", json_object_get(r->program.settings, "count"));
     return NULL;
 }

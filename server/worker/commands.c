@@ -1,21 +1,32 @@
 #include "worker/commands.h"
 
+#include "base/clock.h"
 #include "video/still.h"
 #include "worker/change.h"
 #include "worker/output.h"
+#include "worker/restore.h"
+#include "worker/save.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* What a replayed change costs besides its own work. */
+#define ROUND_TRIPS_SECONDS 3e-4
 
 static fault *list_devices(runner *r, command *c) {
     c->result = device_list();
     return NULL;
 }
 
+/* A worker keeps its device from run to run. */
+static fault *open_device(runner *r, const command *c) {
+    return r->limits.max_block ? NULL : device_open((int)json_whole_at(c->request, "egl_index"), &r->limits);
+}
+
 static fault *load_model(runner *r, command *c, model **m) {
     TRY(blob_map(c->attached));
     TRY(model_parse(c->attached->data, c->attached->size, m));
-    return device_open((int)json_whole_at(c->request, "egl_index"), &r->limits);
+    return open_device(r, c);
 }
 
 static fault *check_model(runner *r, command *c) {
@@ -45,13 +56,23 @@ static fault *apply(runner *r, json_t *change, blob *file) {
     return f;
 }
 
+/* Forgets the last run, if there was one. */
+static void vacate(runner *r) {
+    if (r->recorder) recorder_finish(&r->recorder, &r->program, 0);
+    if (r->program.engine) runner_interrupt(r, "another run");
+    program_close(&r->program);
+    r->program = (program){0};
+}
+
 static fault *create(runner *r, command *c) {
     AUTO_PROGRAM program p = {.settings = json_incref(json_object_get(c->request, "settings"))};
+    const char *name = json_string_at(c->request, "model");
+    vacate(r);
     TRY(load_model(r, c, &p.model));
     TRY(program_open(&p, &r->limits, &r->program, r->offers));
     r->paused = json_is_true(json_object_get(p.settings, "paused"));
-    r->program = p;
-    p = (program){0};
+    snprintf(r->model_name, sizeof r->model_name, "%s", name ? name : "model");
+    runner_adopt(r, &p);
     json_auto_t *reset = json_pack("{sb}", "reset", true);
     return apply(r, reset, NULL);
 }
@@ -59,6 +80,52 @@ static fault *create(runner *r, command *c) {
 static fault *change(runner *r, command *c) {
     c->result = json_incref(json_object_get(c->request, "change"));
     return apply(r, c->result, c->attached);
+}
+
+static fault *inspect(runner *r, command *c) { return restore_inspect(c->attached, &c->result, &c->reply); }
+
+static fault *restore(runner *r, command *c) {
+    if (!json_object_get(c->request, "in_place")) vacate(r);
+    TRY(open_device(r, c));
+    uint64_t step = r->program.engine ? engine_step(r->program.engine) : 0;
+    TRY(restore_run(r, c->attached, json_string_at(c->request, "folder"), &c->result, &c->reply));
+    json_object_set_new(c->result, "left", json_integer((json_int_t)step));
+    return NULL;
+}
+
+static fault *describe(runner *r, command *c) {
+    c->result = json_pack("{sOss}", "settings", r->program.settings, "model", r->model_name);
+    return blob_from(r->program.model->file, r->program.model->file_size, &c->reply);
+}
+
+static fault *checkpoint(runner *r, command *c) {
+    if (json_object_get(c->request, "last")) {
+        runner_interrupt(r, "the daemon's stop");
+        runner_set_paused(r, true);
+    }
+    TRY(save_checkpoint(r, c->request, &c->attached));
+    c->answer = ANSWER_AFTER_ENCODING;
+    return NULL;
+}
+
+static fault *state(runner *r, command *c) {
+    TRY(save_state(r, c->request));
+    c->answer = ANSWER_AFTER_ENCODING;
+    return NULL;
+}
+
+static fault *record(runner *r, command *c) {
+    if (r->recorder) return fault_new(FAULT_busy, "the session is being recorded already");
+    c->result = json_pack("{sI}", "step", (json_int_t)engine_step(r->program.engine));
+    return recorder_start(&r->program, c->request, &r->recorder);
+}
+
+static fault *finish(runner *r, command *c) {
+    if (!r->recorder) return fault_new(FAULT_no_recording, "the session is not being recorded");
+    if (fault_code_of(r->stopped) == FAULT_storage) runner_stop(r, NULL);
+    recorder_finish(&r->recorder, &r->program, c->id);
+    c->answer = ANSWER_AFTER_ENCODING;
+    return NULL;
 }
 
 static fault *step(runner *r, command *c) {
@@ -95,7 +162,6 @@ static fault *start_picture(runner *r, command *c, blob **into) {
 static fault *picture(runner *r, command *c) { return start_picture(r, c, NULL); }
 
 static fault *frame(runner *r, command *c) {
-    if (!c->attached) return fault_new(FAULT_overloaded, "the worker has run out of descriptors");
     size_t start = c->attached->size = json_whole_at(c->request, "offset");
     if (picture_is_format(json_object_get(c->request, "format"))) return start_picture(r, c, &c->attached);
     TRY(output_points(r, c->request, c->attached, stamp(r, c)));
@@ -133,17 +199,52 @@ static fault *stats(runner *r, command *c) {
     return blob_from(text, strlen(text), &c->reply);
 }
 
+/* For a command that a replay would repeat, and that may move the step or the time. */
+static fault *run_changing(runner *r, command *c, fault *(*run)(runner *r, command *c)) {
+    bool recorded = r->recorder && (run == change || json_object_get(c->request, "in_place"));
+    uint64_t step = recorded ? engine_step(r->program.engine) : 0;
+    double time = recorded ? engine_time(r->program.engine) : 0, start = clock_now();
+    fault *f = run(r, c);
+    if (recorded) recorder_rebase(r->recorder, &r->program, step, time);
+    if (run == change) r->work += clock_now() - start + ROUND_TRIPS_SECONDS;
+    return f;
+}
+
 fault *commands_run(runner *r, command *c) {
+    enum { PROGRAM = 1, FILE_ATTACHED = 2, CHANGES = 4 };
     static const struct {
         const char *op;
         fault *(*run)(runner *r, command *c);
+        unsigned traits;
     } commands[] = {
-        {"devices", list_devices}, {"check", check_model}, {"file", offer_file},   {"create", create},
-        {"change", change},        {"step", step},         {"field", download},    {"picture", picture},
-        {"frame", frame},          {"stats", stats},       {"mesh", mesh_of_view}, {"texture", texture_of_view},
-        {"forget", forget},
+        {"devices", list_devices, 0},
+        {"check", check_model, FILE_ATTACHED},
+        {"file", offer_file, FILE_ATTACHED},
+        {"create", create, FILE_ATTACHED},
+        {"inspect", inspect, FILE_ATTACHED},
+        {"restore", restore, FILE_ATTACHED | CHANGES},
+        {"change", change, PROGRAM | CHANGES},
+        {"step", step, PROGRAM},
+        {"describe", describe, PROGRAM},
+        {"checkpoint", checkpoint, PROGRAM},
+        {"state", state, PROGRAM},
+        {"record", record, PROGRAM},
+        {"finish", finish, PROGRAM},
+        {"field", download, PROGRAM},
+        {"picture", picture, PROGRAM},
+        {"frame", frame, PROGRAM | FILE_ATTACHED},
+        {"stats", stats, PROGRAM},
+        {"mesh", mesh_of_view, PROGRAM},
+        {"texture", texture_of_view, PROGRAM},
+        {"forget", forget, 0},
     };
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (json_string_is(json_object_get(c->request, "op"), commands[i].op)) return commands[i].run(r, c);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        unsigned traits = commands[i].traits;
+        if (!json_string_is(json_object_get(c->request, "op"), commands[i].op)) continue;
+        if (traits & PROGRAM && !r->program.engine) return fault_new(FAULT_internal, "the worker has no session");
+        if (traits & FILE_ATTACHED && !c->attached)
+            return fault_new(FAULT_overloaded, "the worker has run out of descriptors");
+        return traits & CHANGES ? run_changing(r, c, commands[i].run) : commands[i].run(r, c);
+    }
     return fault_new(FAULT_internal, "the worker got an unknown request");
 }

@@ -6,6 +6,7 @@
 typedef struct {
     pictures *pictures; /* The worker's. */
     json_t *request;
+    json_int_t id;
     blob *attached; /* The command may take it. */
     json_t *result;
     blob *reply;

@@ -3,20 +3,20 @@
 #include "base/clock.h"
 #include "base/pool.h"
 #include "video/still.h"
+#include "worker/report.h"
+#include "worker/shot.h"
 
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { PARTICLES_WIDTH = 1280, PARTICLES_HEIGHT = 720 };
 enum { MAX_QUEUED_BYTES = 256 << 20, MAX_VP8_PIXELS = 1 << 27 };
-/* Of a picture of particles. A larger one would hold up the session for many seconds. */
-enum { MAX_SOFTWARE_PIXELS = 1 << 23 };
 
 typedef struct {
     pool_job base;
     json_int_t id;
-    json_t *result; /* NULL if nothing is to be answered. */
+    pictures *owner;
+    json_t *result;
     raster raster;
     int quality; /* Of a JPEG; otherwise 0. */
     vp8 **encoder;
@@ -37,6 +37,23 @@ static void encode(pool_job *base) {
     j->seconds = clock_now() - start;
 }
 
+static void conclude(pool_job *base) {
+    AUTO_FREE job *j = (job *)base;
+    pictures *p = j->owner;
+    json_auto_t *result = j->result;
+    AUTO_BLOB blob *out = j->out;
+    p->queued_bytes -= raster_bytes(&j->raster);
+    p->encode_seconds = j->seconds;
+    p->key_frames += j->encoder && j->frame.key;
+    free(j->raster.data);
+    json_object_set_new(json_object_get(result, "header"), "key", json_boolean(!j->encoder || j->frame.key));
+    json_object_update_new(result, json_pack("{sIsb}", "size", (json_int_t)(out->size - j->start), "coarse",
+                                             j->encoder && !j->frame.sharp));
+    report_answer(j->id, j->failure, result, j->streamed ? NULL : out);
+}
+
+static void free_job(pool_job *base) { free(base); }
+
 static void destroy_encoder(pool_job *base) {
     vp8_destroy(((job *)base)->encoder);
     malloc_trim(0); /* Each thread's heap would keep tens of megabytes. */
@@ -44,18 +61,10 @@ static void destroy_encoder(pool_job *base) {
 
 static size_t feed_of(json_t *request) { return json_whole_at(request, "feed") % PICTURE_MAX_FEEDS; }
 
-static raster plan(const program *p, json_t *request, bool streamed) {
-    bool video = json_string_is(json_object_get(request, "format"), "vp8");
-    uint32_t size[2] = {PARTICLES_WIDTH, PARTICLES_HEIGHT};
-    if (p->model->picture) {
-        engine_shape shape = engine_shape_of(p->engine, p->model->picture);
-        size[0] = (uint32_t)shape.sizes[1];
-        size[1] = (uint32_t)shape.sizes[0];
-    }
-    picture_scale(request, size);
-    if (video) picture_shrink(size, PICTURE_MAX_VP8_SIDE);
-    /* A download keeps its colour at full resolution, because models draw lines one pixel wide. */
-    return (raster){.kind = video ? RASTER_LIMITED : streamed ? RASTER_FULL : RASTER_RGBX, size[0], size[1]};
+/* A download keeps its colour at full resolution, because models draw lines one pixel wide. */
+static raster_kind kind_for(json_t *request, bool streamed) {
+    if (json_string_is(json_object_get(request, "format"), "vp8")) return RASTER_LIMITED;
+    return streamed ? RASTER_FULL : RASTER_RGBX;
 }
 
 /* An encoder holds several pictures of its size. */
@@ -68,21 +77,8 @@ static fault *reserve_encoder(pictures *p, size_t feed, const raster *planned) {
     return NULL;
 }
 
-static double factor(json_t *request, const char *key) {
-    return json_object_get(request, key) ? json_number_at(request, key) : 1;
-}
-
 static fault *draw(pictures *p, runner *r, json_t *request, json_t *header, raster *picture) {
-    const program *shown = &r->program;
-    const model_item *image = shown->model->picture;
-    json_t *own = json_object_get(request, "camera");
-    render_view view = {picture->width, picture->height, own ? own : json_object_get(shown->settings, "camera"),
-                        factor(request, "size"), factor(request, "brightness")};
-    if (!image && r->limits.software && picture->width * picture->height > MAX_SOFTWARE_PIXELS)
-        return fault_new(FAULT_does_not_fit, "a software device draws at most %d pixels", MAX_SOFTWARE_PIXELS);
-    GLuint texture = image ? engine_texture(shown->engine, image) : 0;
-    if (!image) TRY(render_draw(shown->renderer, shown->settings, view, header, &texture));
-    TRY(capture_start(&p->capture, texture, image, picture));
+    TRY(shot_start(&r->program, request, header, &p->capture, picture));
     runner_step_meanwhile(r);
     return capture_finish(&p->capture, picture);
 }
@@ -109,7 +105,7 @@ fault *pictures_start(pictures *p, runner *r, json_t *request, json_t *result, b
     json_t *header = json_object_get(result, "header");
     double start = clock_now();
     TRY(picture_check(r->program.model));
-    raster picture = plan(&r->program, request, frame);
+    raster picture = shot_plan(&r->program, request, kind_for(request, frame));
     if (picture.kind == RASTER_LIMITED) TRY(reserve_encoder(p, feed_of(request), &picture));
     AUTO_BLOB blob *file = NULL;
     if (!frame) TRY(blob_create(&file));
@@ -124,7 +120,8 @@ fault *pictures_start(pictures *p, runner *r, json_t *request, json_t *result, b
     blob **out = frame ? frame : &file;
     vp8 **encoder = picture.kind == RASTER_LIMITED ? &p->feeds[feed_of(request)].encoder : NULL;
     job *j = memory_new(sizeof *j);
-    *j = (job){.base = {.run = encode, .series = encoder},
+    *j = (job){.base = {.run = encode, .done = conclude, .series = encoder},
+               .owner = p,
                .id = json_integer_value(json_object_get(request, "id")),
                .result = json_incref(result),
                .raster = picture,
@@ -142,34 +139,12 @@ fault *pictures_start(pictures *p, runner *r, json_t *request, json_t *result, b
     return NULL;
 }
 
-static pictures_answer conclude(pictures *p, job *j) {
-    p->queued_bytes -= raster_bytes(&j->raster);
-    p->encode_seconds = j->seconds;
-    p->key_frames += j->encoder && j->frame.key;
-    free(j->raster.data);
-    json_object_set_new(json_object_get(j->result, "header"), "key", json_boolean(!j->encoder || j->frame.key));
-    json_object_update_new(j->result, json_pack("{sIsb}", "size", (json_int_t)(j->out->size - j->start), "coarse",
-                                                j->encoder && !j->frame.sharp));
-    if (j->streamed) blob_free(&j->out);
-    return (pictures_answer){json_pack("{sIso*so}", "id", j->id, "error", j->failure, "result", j->result), j->out};
-}
-
-bool pictures_collect(pictures *p, pictures_answer *answer) {
-    for (;;) {
-        AUTO_FREE job *j = (job *)pool_collect();
-        if (!j) return false;
-        if (!j->result) continue;
-        *answer = conclude(p, j);
-        return true;
-    }
-}
-
 void pictures_forget(pictures *p, json_t *request) {
     size_t feed = feed_of(request);
     p->feeds[feed].pixels = 0;
     job *j = memory_new(sizeof *j);
     j->encoder = &p->feeds[feed].encoder;
-    j->base = (pool_job){.run = destroy_encoder, .series = j->encoder};
+    j->base = (pool_job){.run = destroy_encoder, .done = free_job, .series = j->encoder};
     pool_submit(&j->base);
 }
 

@@ -19,19 +19,11 @@ typedef struct {
     double capture_seconds, encode_seconds; /* Of the last one. */
 } pictures;
 
-/* The answer to a "picture" or "frame" request. The caller frees its parts. */
-typedef struct {
-    json_t *message;
-    blob *file;
-} pictures_answer;
-
 /* False while so much waits to be encoded that no further request should be read. */
 bool pictures_have_room(const pictures *p);
-/* Draws what a request asks for. The engine must be idle, but may not be afterwards. `result` has a "header". A frame
- * is appended to *frame, which this then takes; without `frame`, the answer has a file. */
+/* Draws what a request asks for, and answers it later. The engine must be idle, but may not be afterwards. `result` has
+ * a "header". A frame is appended to *frame, which this then takes; without `frame`, the answer has a file. */
 fault *pictures_start(pictures *p, runner *r, json_t *request, json_t *result, blob **frame);
-/* Gives an answer that is ready, if there is one. They become ready when pool_fd is readable. */
-bool pictures_collect(pictures *p, pictures_answer *answer);
 /* Frees the encoder of the request's "feed", once it has finished. */
 void pictures_forget(pictures *p, json_t *request);
 /* "pictures" in the body of GET .../stats. */

@@ -3,9 +3,11 @@
 #include "formats/bitmap.h"
 #include "formats/npy.h"
 #include "formats/picture.h"
+#include "model/items.h"
 #include "model/settings.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static const char *file_name(const program *p, int slot) { return settings_file(p->settings, p->model, slot); }
 
@@ -43,7 +45,7 @@ static fault *take_files(program *p, const program *old, const program_offer *of
         const char *name = file_name(p, i);
         if (!name) continue;
         const blob *file = held_file(old, name);
-        if (!file && offers[i].name && strcmp(offers[i].name, name) == 0) file = offers[i].file;
+        if (!file && offers && offers[i].name && strcmp(offers[i].name, name) == 0) file = offers[i].file;
         if (file) {
             TRY(blob_share(file, &p->files[i]));
             TRY(blob_map(p->files[i]));
@@ -89,6 +91,8 @@ fault *program_open(program *p, const device_limits *limits, const program *old,
                         .seed = (uint32_t)json_whole_at(p->settings, "seed"),
                         .measure_every = json_whole_at(p->settings, "measure_every")};
     settings_size(p->settings, desc.size);
+    p->limits = *limits;
+    p->start_count = desc.count;
     TRY(engine_create(&desc, &p->engine));
     p->view = settings_view(p->settings, p->model);
     TRY(take_files(p, old, offers));
@@ -98,6 +102,36 @@ fault *program_open(program *p, const device_limits *limits, const program *old,
     if (p->model->position) p->packer = pack_create(p->engine, p->model, limits);
     TRY(blame_file(p, MODEL_TEXTURE_FILE, load_texture(p)));
     return engine_configure(p->engine, p->settings);
+}
+
+blob **program_start_of(program *p, const model_item *field) {
+    return &p->uploads[field->kind][field - model_items_of(p->model, field->kind)->at];
+}
+
+static fault *keep_upload(program *p, const model_item *field, const blob *file) {
+    blob **kept = program_start_of(p, field);
+    blob_free(kept);
+    return blob_share(file, kept);
+}
+
+void program_set_start(program *p, uint64_t count, uint64_t living) {
+    if (!p->model->fields.count || !count || count % MAX(p->model->strand_length, 1)) return;
+    p->start_count = count;
+    p->start_living = p->model->population ? living : 0;
+}
+
+fault *program_resize(program *p, program *old, uint64_t count) {
+    p->model = model_retain(old->model);
+    p->settings = json_deep_copy(old->settings);
+    json_object_set_new(p->settings, "count", json_integer((json_int_t)count));
+    TRY(program_open(p, &old->limits, old, NULL));
+    program_set_start(p, old->start_count, old->start_living);
+    for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++) {
+        ITEMS_EACH(item, *model_items_of(p->model, kind)) {
+            if (*program_start_of(old, item)) TRY(keep_upload(p, item, *program_start_of(old, item)));
+        }
+    }
+    return NULL;
 }
 
 void program_close(program *p) {
@@ -123,7 +157,18 @@ layout program_layout(const program *p, const model_item *field) {
     return l;
 }
 
-static fault *write_file(program *p, layout l, const blob *file) {
+fault *program_write(program *p, const layout *l, const void *values) {
+    engine_shape shape = engine_shape_of(p->engine, l->field);
+    if (l->any_size && memcmp(shape.sizes, l->sizes, sizeof l->sizes) != 0) {
+        memcpy(shape.sizes, l->sizes, sizeof l->sizes);
+        TRY(engine_reshape(p->engine, l->field, shape));
+    }
+    render_note_change(p->renderer, l->field);
+    return engine_write(p->engine, l->field, values);
+}
+
+static fault *write_file(program *p, layout l, blob *file) {
+    TRY(blob_map(file));
     AUTO_FREE void *converted = NULL;
     const void *values;
     if (bitmap_recognises(file->data, file->size)) {
@@ -134,13 +179,7 @@ static fault *write_file(program *p, layout l, const blob *file) {
     } else {
         TRY(npy_read(file->data, file->size, &l, &values, &converted));
     }
-    engine_shape shape = engine_shape_of(p->engine, l.field);
-    if (memcmp(shape.sizes, l.sizes, sizeof l.sizes) != 0) {
-        memcpy(shape.sizes, l.sizes, sizeof l.sizes);
-        TRY(engine_reshape(p->engine, l.field, shape));
-    }
-    render_note_change(p->renderer, l.field);
-    return engine_write(p->engine, l.field, values);
+    return program_write(p, &l, values);
 }
 
 fault *program_clear(program *p) {
@@ -165,8 +204,10 @@ fault *program_restore(program *p) {
     return NULL;
 }
 
-static fault *check_values(const program *p, const model_item *image, const blob *file) {
-    if (!image->image.half_if || !file || !npy_recognises(file->data, file->size)) return NULL;
+static fault *check_values(const program *p, const model_item *image, blob *file) {
+    if (!image->image.half_if || !file) return NULL;
+    TRY(blob_map(file));
+    if (!npy_recognises(file->data, file->size)) return NULL;
     layout l = program_layout(p, image);
     l.any_size = true;
     AUTO_FREE void *converted = NULL;
@@ -182,14 +223,7 @@ fault *program_check_precision(const program *p) {
     return NULL;
 }
 
-static fault *keep_upload(program *p, const model_item *field, const blob *file) {
-    blob **kept = &p->uploads[field->kind][field - model_items_of(p->model, field->kind)->at];
-    blob_free(kept);
-    TRY(blob_share(file, kept));
-    return blob_map(*kept);
-}
-
-fault *program_upload(program *p, const model_item *field, const blob *file) {
+fault *program_upload(program *p, const model_item *field, blob *file) {
     if (field->image.keyboard)
         return fault_new(FAULT_bad_request, "%s holds the keys; PATCH the session's \"keys\" to change it",
                          field->name);
@@ -201,6 +235,7 @@ fault *program_upload(program *p, const model_item *field, const blob *file) {
 
 fault *program_inherit(program *p, const program *old, json_t *renewed) {
     json_auto_t *fresh = json_array();
+    program_set_start(p, old->start_count, old->start_living);
     TRY(engine_inherit(p->engine, old->engine, fresh));
     for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++) {
         const model_items *items = model_items_of(p->model, kind), *former = model_items_of(old->model, kind);

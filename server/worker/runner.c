@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 /* A session that falls further behind its rate forgets the rest, and doesn't race to catch up. */
 #define MAX_BACKLOG_SECONDS 0.1
@@ -23,6 +24,18 @@ void runner_restart_pace(runner *r) {
     r->pace_from.step = r->speed_from.step = engine_step(r->program.engine);
 }
 
+uint64_t runner_clock(const runner *r) {
+    return r->recorder ? recorder_clock(r->recorder, &r->program) : engine_step(r->program.engine);
+}
+
+void runner_adopt(runner *r, program *other) {
+    program old = r->program;
+    r->program = *other;
+    *other = old;
+    r->version++;
+    runner_restart_pace(r);
+}
+
 void runner_set_paused(runner *r, bool paused) {
     if (paused == r->paused) return;
     r->paused = paused;
@@ -33,7 +46,8 @@ void runner_set_paused(runner *r, bool paused) {
 void runner_stop(runner *r, fault *why) {
     json_decref(r->stopped);
     r->stopped = why;
-    r->failed = why && fault_code_of(why) != FAULT_too_many_pairs && fault_code_of(why) != FAULT_loop_cut;
+    fault_code code = fault_code_of(why);
+    r->failed = why && code != FAULT_too_many_pairs && code != FAULT_loop_cut && code != FAULT_storage;
     if (!why) return;
     if (r->stepping) end_step_call(r, json_incref(why));
     runner_set_paused(r, true);
@@ -78,6 +92,10 @@ void runner_collect(runner *r, bool wait) {
     if (step != before) {
         r->version++;
         measure_speed(r, step);
+        double each = engine_step_seconds(r->program.engine);
+        /* Writing frames may take far longer than the steps do. */
+        r->work += (double)(step - before) * (r->recorder ? fmax(each, 1 / r->steps_per_second) : each);
+        if (r->recorder) recorder_note_measures(r->recorder, &r->program, before);
     }
     if (f) runner_stop(r, f);
     else if (r->stepping && step == r->goal) end_step_call(r, NULL);
@@ -101,22 +119,39 @@ static uint64_t steps_due(runner *r, double *wait) {
     return 0;
 }
 
-double runner_advance(runner *r) {
+/* Takes the frames that are due, and gives how many of the steps may follow now. */
+static uint64_t record(runner *r, uint64_t due, bool may_take) {
+    program *p = &r->program;
+    if (may_take && engine_queued_step(p->engine) == engine_step(p->engine)) {
+        if (recorder_has_room(r->recorder)) recorder_take(r->recorder, p);
+        if (recorder_failure(r->recorder)) runner_stop(r, json_incref(recorder_failure(r->recorder)));
+    }
+    return recorder_failure(r->recorder) ? 0 : MIN(due, recorder_leeway(r->recorder, p));
+}
+
+static double advance(runner *r, bool may_take) {
     if (!r->program.engine) return INFINITY;
     double wait = INFINITY;
     uint64_t due = !r->paused && engine_has_room(r->program.engine) ? steps_due(r, &wait) : 0;
+    if (due && r->recorder) {
+        due = record(r, due, may_take);
+        if (r->paused) return 0;
+    }
     if (!due) return fmin(wait, engine_patience(r->program.engine));
     fault *f = engine_submit(r->program.engine, due);
     if (f) runner_stop(r, f);
     return 0;
 }
 
+double runner_advance(runner *r) { return advance(r, true); }
+
+/* Taking a frame would overwrite what was read. */
 void runner_step_meanwhile(runner *r) {
-    if (!r->limits.software) runner_advance(r);
+    if (!r->limits.software) advance(r, false);
 }
 
 json_t *runner_status(const runner *r) {
-    return json_pack("{sssIsosIsO?sosIsI}", "status",
+    return json_pack("{sssIsosIsO?sosIsIsf}", "status",
                      r->failed   ? "failed"
                      : r->paused ? "paused"
                                  : "running",
@@ -124,5 +159,5 @@ json_t *runner_status(const runner *r) {
                      json_from_double(engine_time(r->program.engine)), "alive",
                      (json_int_t)engine_alive(r->program.engine), "error", r->stopped, "steps_per_second",
                      json_from_double(round(r->steps_per_second * 100) / 100), "gpu_bytes",
-                     (json_int_t)engine_bytes(r->program.engine), "version", (json_int_t)r->version);
+                     (json_int_t)engine_bytes(r->program.engine), "version", (json_int_t)r->version, "work", r->work);
 }

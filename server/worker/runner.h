@@ -1,10 +1,12 @@
 /* Decides when a worker's engine steps: paused, at a rate, or towards the goal of a step call. */
 #pragma once
 
-#include "worker/program.h"
+#include "worker/recorder.h"
 
 typedef struct {
     program program; /* Empty until the session is created. */
+    char model_name[65];
+    recorder *recorder; /* Or NULL. */
     device_limits limits;
     program_offer offers[MODEL_FILES];
 
@@ -22,6 +24,7 @@ typedef struct {
         uint64_t step;
     } pace_from, speed_from;
     double steps_per_second;
+    double work; /* The seconds that it would take to do again all that it has done. */
 } runner;
 
 /* Queues a piece of steps if one is due. Gives the seconds until there may be more to do. */
@@ -30,7 +33,11 @@ double runner_advance(runner *r);
 void runner_step_meanwhile(runner *r);
 /* Retires finished steps, or with `wait` all that are queued. */
 void runner_collect(runner *r, bool wait);
+/* The recording's clock, or without one the step. */
+uint64_t runner_clock(const runner *r);
 /* The engine must be idle for these. */
+/* Swaps the program for another. */
+void runner_adopt(runner *r, program *other);
 void runner_set_paused(runner *r, bool paused);
 void runner_restart_pace(runner *r);
 fault *runner_start_step_call(runner *r, uint64_t goal);
