@@ -1,5 +1,6 @@
 /* The routes under /v1/files. */
 #include "api/handlers.h"
+#include "api/replies.h"
 #include "session/store.h"
 
 fault *files_list(request *r) { return request_send_json(r, MHD_HTTP_OK, store_json()); }
@@ -10,12 +11,9 @@ fault *files_get(request *r) {
     return request_send_blob(r, "application/octet-stream", file);
 }
 
-fault *files_put(request *r) {
-    bool created;
-    json_t *entry;
-    TRY(store_put(r->names[0], r->body, &created, &entry));
-    return request_send_json(r, created ? MHD_HTTP_CREATED : MHD_HTTP_OK, entry);
-}
+static void on_stored(void *r, link_reply *reply) { replies_stored(r, reply, "file"); }
+
+fault *files_put(request *r) { return store_put(r->names[0], r->body, on_stored, r); }
 
 fault *files_delete(request *r) {
     TRY(store_delete(r->names[0]));

@@ -17,5 +17,10 @@ handler sessions_list, sessions_create, sessions_get, sessions_patch, sessions_d
     sessions_get_field, sessions_put_field, sessions_png, sessions_jpeg, sessions_mesh, sessions_texture,
     sessions_stats, sessions_stream;
 
+handler states_get, states_put, states_get_checkpoint, states_put_checkpoint, states_fork, states_log;
+
+handler recordings_start, recordings_show, recordings_end, recordings_list, recordings_get, recordings_get_file,
+    recordings_delete;
+
 /* The session and the field that a request's path names. */
 fault *sessions_find_field(const request *r, session **s, const model_item **field);

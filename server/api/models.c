@@ -1,5 +1,6 @@
 /* The routes under /v1/models. */
 #include "api/handlers.h"
+#include "api/replies.h"
 #include "session/catalog.h"
 
 fault *models_list(request *r) { return request_send_json(r, MHD_HTTP_OK, catalog_json()); }
@@ -10,12 +11,7 @@ fault *models_get(request *r) {
     return request_send_bytes(r, "text/plain; charset=utf-8", entry->model->file, entry->model->file_size);
 }
 
-static void on_stored(void *r, link_reply *reply) {
-    if (reply->error) request_send_fault(r, reply->error);
-    else
-        request_send_json(r, json_is_true(json_object_get(reply->result, "created")) ? MHD_HTTP_CREATED : MHD_HTTP_OK,
-                          json_incref(json_object_get(reply->result, "model")));
-}
+static void on_stored(void *r, link_reply *reply) { replies_stored(r, reply, "model"); }
 
 fault *models_put(request *r) { return catalog_put(r->names[0], r->body, on_stored, r); }
 

@@ -2,13 +2,14 @@
 
 #include "api/handlers.h"
 #include "base/assets.h"
+#include "formats/table.h"
 #include "model/settings.h"
 #include "session/store.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-enum { MAX_JSON_BYTES = 128 << 10, FIELD_ALLOWANCE = 16 << 20 };
+enum { MAX_JSON_BYTES = 128 << 10, FIELD_ALLOWANCE = 16 << 20, FREE_IMAGE_BYTES = 256 << 20 };
 
 static const route routes[] = {
     {"GET", "/healthz", site_health, .open = true},
@@ -45,6 +46,25 @@ static const route routes[] = {
     {"GET", "/v1/sessions/*/texture.png", .handle = sessions_texture},
     {"GET", "/v1/sessions/*/stats", .handle = sessions_stats},
     {"GET", "/v1/sessions/*/stream", sessions_stream, .query = true, .query_token = true},
+    {"GET", "/v1/sessions/*/state.npz", states_get, .query = true},
+    {"GET", "/v1/sessions/*/state.ply", states_get, .query = true},
+    {"GET", "/v1/sessions/*/state.csv", states_get, .query = true},
+    {"GET", "/v1/sessions/*/state.vtp", states_get, .query = true},
+    {"PUT", "/v1/sessions/*/state.npz", states_put, .body = BODY_STATE, .query = true},
+    {"PUT", "/v1/sessions/*/state.npy", states_put, .body = BODY_STATE, .query = true},
+    {"PUT", "/v1/sessions/*/state.ply", states_put, .body = BODY_STATE, .query = true},
+    {"PUT", "/v1/sessions/*/state.csv", states_put, .body = BODY_STATE, .query = true},
+    {"GET", "/v1/sessions/*/checkpoint", .handle = states_get_checkpoint},
+    {"PUT", "/v1/sessions/*/checkpoint", states_put_checkpoint, .body = BODY_STATE, .query = true},
+    {"POST", "/v1/sessions/*/fork", .handle = states_fork},
+    {"GET", "/v1/sessions/*/log", .handle = states_log},
+    {"GET", "/v1/sessions/*/recording", .handle = recordings_show},
+    {"PUT", "/v1/sessions/*/recording", .handle = recordings_start},
+    {"DELETE", "/v1/sessions/*/recording", .handle = recordings_end},
+    {"GET", "/v1/recordings", .handle = recordings_list},
+    {"GET", "/v1/recordings/*", .handle = recordings_get},
+    {"DELETE", "/v1/recordings/*", .handle = recordings_delete},
+    {"GET", "/v1/recordings/*/files/*", .handle = recordings_get_file},
     {"GET", "/", site_file, .open = true},
     {"GET", "/*", site_file, .open = true},
 };
@@ -76,14 +96,15 @@ static fault *set_body_limit(request *r) {
     static const size_t limits[] = {[BODY_JSON] = MAX_JSON_BYTES,
                                     [BODY_MODEL] = MODEL_MAX_BYTES,
                                     [BODY_FILE] = STORE_MAX_FILE_BYTES,
-                                    [BODY_FIELD] = FIELD_ALLOWANCE};
+                                    [BODY_FIELD] = FIELD_ALLOWANCE,
+                                    [BODY_STATE] = TABLE_MAX_BYTES};
     r->body_limit = limits[r->route->body];
     if (r->route->body != BODY_FIELD) return NULL;
     session *s;
     const model_item *field;
     TRY(sessions_find_field(r, &s, &field));
     r->body_limit += 8 * elements_of(s, field) * (size_t)field->type.components;
-    if (field->kind == ITEM_IMAGE && !field->image.writes) r->body_limit = MAX(r->body_limit, STORE_MAX_FILE_BYTES);
+    if (field->kind == ITEM_IMAGE && !field->image.writes) r->body_limit = MAX(r->body_limit, FREE_IMAGE_BYTES);
     return NULL;
 }
 

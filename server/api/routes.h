@@ -4,7 +4,7 @@
 #include "api/access.h"
 #include "api/request.h"
 
-typedef enum { BODY_JSON, BODY_MODEL, BODY_FILE, BODY_FIELD } body_kind;
+typedef enum { BODY_JSON, BODY_MODEL, BODY_FILE, BODY_FIELD, BODY_STATE } body_kind;
 
 struct route {
     const char *method;

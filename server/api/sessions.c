@@ -1,75 +1,31 @@
 /* The routes under /v1/sessions. */
 #include "api/handlers.h"
+#include "api/replies.h"
 #include "api/routes.h"
-#include "base/shell.h"
 #include "formats/picture.h"
 #include "model/settings.h"
 #include "stream/stream.h"
 #include "video/still.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum { WEBSOCKET_KEY_LENGTH = 24 };
 
-/* Adds the command that uploads the missing files. */
-static void advise_upload(const request *r, fault *f) {
-    const char *host = request_header(r, "Host");
-    json_t *files = json_object_get(f, "files");
-    fault_with(f, "message",
-               json_sprintf("%s; upload %s with: %s", fault_message(f), json_array_size(files) > 1 ? "them" : "it",
-                            access_curl()));
-    for (size_t i = 0; i < json_array_size(files) && json_is_string(json_array_get(files, i)); i++) {
-        const char *name = json_string_value(json_array_get(files, i));
-        AUTO_FREE char *url = memory_format("http://%s/v1/files/%s", host ? host : "localhost", name);
-        AUTO_FREE char *from = shell_word(name);
-        AUTO_FREE char *to = shell_word(url);
-        fault_with(f, "message", json_sprintf("%s -T %s %s", fault_message(f), from, to));
-    }
-}
-
-/* Answers with the reply's error, if it has one. */
-static bool refused(request *r, const link_reply *reply) {
-    if (fault_code_of(reply->error) == FAULT_no_file) advise_upload(r, reply->error);
-    if (reply->error) request_send_fault(r, reply->error);
-    return reply->error != NULL;
-}
-
-static void send_created(void *r, link_reply *reply) {
-    if (refused(r, reply)) return;
-    request_send_json(r, MHD_HTTP_CREATED, json_incref(reply->result));
-    AUTO_FREE char *location = memory_format("sessions/%s", json_string_at(reply->result, "name"));
-    request_add_header(r, "Location", location);
-}
-
-static void send_session(void *r, link_reply *reply) {
-    if (!refused(r, reply)) request_send_json(r, MHD_HTTP_OK, json_incref(reply->result));
-}
-
 static void send_params(void *r, link_reply *reply) {
-    if (!refused(r, reply)) request_send_json(r, MHD_HTTP_OK, json_incref(json_object_get(reply->result, "params")));
+    if (!replies_refused(r, reply))
+        request_send_json(r, MHD_HTTP_OK, json_incref(json_object_get(reply->result, "params")));
 }
-
-/* `shown` has the step. */
-static void send_state(request *r, const link_reply *reply, json_t *shown, const char *media) {
-    if (refused(r, reply)) return;
-    request_send_blob(r, media, reply->attached);
-    AUTO_FREE char *step = memory_format("%" PRIu64, json_whole_at(shown, "step"));
-    request_add_header(r, "Shoal-Step", step);
-}
-
-static void send_field(void *r, link_reply *reply) { send_state(r, reply, reply->result, "application/octet-stream"); }
 
 static void send_png(void *r, link_reply *reply) {
-    send_state(r, reply, json_object_get(reply->result, "header"), "image/png");
+    replies_state(r, reply, json_object_get(reply->result, "header"), "image/png");
 }
 
 static void send_jpeg(void *r, link_reply *reply) {
-    send_state(r, reply, json_object_get(reply->result, "header"), "image/jpeg");
+    replies_state(r, reply, json_object_get(reply->result, "header"), "image/jpeg");
 }
 
 static void send_stats(void *r, link_reply *reply) {
-    if (!refused(r, reply)) request_send_blob(r, "application/json", reply->attached);
+    if (!replies_refused(r, reply)) request_send_blob(r, "application/json", reply->attached);
 }
 
 static fault *session_and_body(request *r, session **s, json_t **body) {
@@ -84,12 +40,12 @@ fault *sessions_list(request *r) { return request_send_json(r, MHD_HTTP_OK, sess
 fault *sessions_create(request *r) {
     json_auto_t *body = NULL;
     TRY(request_json(r, &body));
-    return session_create(body, send_created, r);
+    return replies_advise(r, session_create(body, replies_created, r));
 }
 
 fault *sessions_get(request *r) {
     session *s;
-    TRY(session_find(r->names[0], &s));
+    TRY(session_peek(r->names[0], &s));
     return request_send_json(r, MHD_HTTP_OK, session_json(s));
 }
 
@@ -97,13 +53,10 @@ fault *sessions_patch(request *r) {
     session *s;
     json_auto_t *body = NULL;
     TRY(session_and_body(r, &s, &body));
-    return session_patch(s, body, send_session, r);
+    return session_patch(s, body, replies_session, r);
 }
 
-fault *sessions_delete(request *r) {
-    TRY(session_delete(r->names[0]));
-    return request_send_nothing(r);
-}
+fault *sessions_delete(request *r) { return session_delete(r->names[0], replies_nothing, r); }
 
 fault *sessions_get_model(request *r) {
     session *s;
@@ -123,7 +76,7 @@ fault *sessions_get_source(request *r) {
 fault *sessions_put_source(request *r) {
     session *s;
     TRY(session_find(r->names[0], &s));
-    return session_replace_source(s, r->body, send_session, r);
+    return session_replace_source(s, r->body, replies_session, r);
 }
 
 fault *sessions_get_params(request *r) {
@@ -144,7 +97,7 @@ fault *sessions_step(request *r) {
     session *s;
     json_auto_t *body = NULL;
     TRY(session_and_body(r, &s, &body));
-    return session_step(s, body, send_session, r);
+    return session_step(s, body, replies_session, r);
 }
 
 fault *sessions_reset(request *r) {
@@ -152,21 +105,21 @@ fault *sessions_reset(request *r) {
     json_auto_t *body = NULL;
     TRY(session_and_body(r, &s, &body));
     TRY(check_object(body, "", (const check_rule[]){{0}}));
-    return session_reset(s, send_session, r);
+    return session_reset(s, replies_session, r);
 }
 
 fault *sessions_get_field(request *r) {
     session *s;
     const model_item *field;
     TRY(sessions_find_field(r, &s, &field));
-    return session_download(s, field, send_field, r);
+    return session_download(s, field, replies_file, r);
 }
 
 fault *sessions_put_field(request *r) {
     session *s;
     const model_item *field;
     TRY(sessions_find_field(r, &s, &field));
-    return session_upload(s, field, r->body, send_session, r);
+    return session_upload(s, field, r->body, replies_session, r);
 }
 
 fault *sessions_find_field(const request *r, session **s, const model_item **field) {
@@ -193,19 +146,19 @@ fault *sessions_jpeg(request *r) {
 fault *sessions_mesh(request *r) {
     session *s;
     TRY(session_find(r->names[0], &s));
-    return session_view_part(s, "mesh", send_field, r);
+    return session_fetch(s, "mesh", replies_file, r);
 }
 
 fault *sessions_texture(request *r) {
     session *s;
     TRY(session_find(r->names[0], &s));
-    return session_view_part(s, "texture", send_png, r);
+    return session_fetch(s, "texture", send_png, r);
 }
 
 fault *sessions_stats(request *r) {
     session *s;
     TRY(session_find(r->names[0], &s));
-    return session_stats(s, send_stats, r);
+    return session_fetch(s, "stats", send_stats, r);
 }
 
 fault *sessions_stream(request *r) {

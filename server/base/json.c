@@ -96,3 +96,8 @@ bool json_lists(const json_t *array, const char *text) {
         if (json_string_is(json_array_get(array, i), text)) return true;
     return false;
 }
+
+void json_replace(json_t **variable, json_t *value) {
+    json_decref(*variable);
+    *variable = value;
+}

@@ -22,5 +22,7 @@ double json_number_at(const json_t *object, const char *key);
 uint64_t json_whole_at(const json_t *object, const char *key);
 const char *json_string_at(const json_t *object, const char *key);
 bool json_string_is(const json_t *value, const char *text);
+/* Puts a value, which it takes over, in the place of the one that a variable owns. Either may be NULL. */
+void json_replace(json_t **variable, json_t *value);
 /* Whether an array holds this string. */
 bool json_lists(const json_t *array, const char *text);

@@ -53,3 +53,16 @@ void loop_set_timer(const loop_watch *timer, double seconds) {
     struct itimerspec when = {.it_value = clock_span(isinf(seconds) ? 0 : fmax(seconds, 2e-9))};
     timerfd_settime(timer->fd, 0, &when, NULL);
 }
+
+bool loop_timer_is_set(const loop_watch *timer) {
+    struct itimerspec left;
+    return timerfd_gettime(timer->fd, &left) == 0 && (left.it_value.tv_sec || left.it_value.tv_nsec);
+}
+
+void loop_run_while(bool (*busy)(void), const bool *hurry, double seconds) {
+    loop_watch timer = {0};
+    loop_add_timer(&timer);
+    loop_set_timer(&timer, seconds);
+    while (busy() && !*hurry && loop_timer_is_set(&timer)) loop_dispatch(true);
+    loop_remove(&timer);
+}

@@ -22,3 +22,7 @@ void loop_dispatch(bool wait);
 void loop_add_timer(loop_watch *watch);
 /* The timer is ready from that many seconds on, until it is set again. INFINITY stops it. */
 void loop_set_timer(const loop_watch *timer, double seconds);
+bool loop_timer_is_set(const loop_watch *timer);
+
+/* Dispatches while `busy` says so, but for no more than that many seconds, and only until *hurry is set. */
+void loop_run_while(bool (*busy)(void), const bool *hurry, double seconds);

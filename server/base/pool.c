@@ -1,5 +1,6 @@
 #include "base/pool.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ static pthread_cond_t submitted = PTHREAD_COND_INITIALIZER;
 /* The lock guards these three. */
 static struct job_list open = TAILQ_HEAD_INITIALIZER(open), ended = TAILQ_HEAD_INITIALIZER(ended);
 static unsigned open_count;
-static unsigned threads;
+static unsigned threads, uncollected;
 static int ended_fd = -1; /* Counts `ended`. */
 
 unsigned pool_cores(void) {
@@ -61,6 +62,7 @@ static void *work(void *unused) {
 
 void pool_submit(pool_job *job) {
     pool_fd();
+    uncollected++;
     pthread_mutex_lock(&lock);
     TAILQ_INSERT_TAIL(&open, job, entry);
     if (++open_count > threads && threads < MIN(MAX(pool_cores(), MIN_THREADS), MAX_THREADS))
@@ -77,6 +79,11 @@ void pool_collect(void) {
         pool_job *job = TAILQ_FIRST(&ended);
         TAILQ_REMOVE(&ended, job, entry);
         pthread_mutex_unlock(&lock);
+        uncollected--;
         job->done(job);
     }
+}
+
+void pool_drain(void) {
+    for (; uncollected; pool_collect()) poll(&(struct pollfd){.fd = pool_fd(), .events = POLLIN}, 1, -1);
 }

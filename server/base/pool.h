@@ -24,3 +24,5 @@ int pool_fd(void);
 void pool_submit(pool_job *job);
 /* Calls `done` for the jobs that have ended. */
 void pool_collect(void);
+/* Waits until there is no job left, and collects them. */
+void pool_drain(void);

@@ -3,6 +3,7 @@
 #include "api/listener.h"
 #include "base/log.h"
 #include "base/loop.h"
+#include "base/pool.h"
 #include "base/shell.h"
 #include "base/version.h"
 #include "cli/cli.h"
@@ -10,6 +11,7 @@
 #include "session/demo.h"
 #include "session/devices.h"
 #include "session/home.h"
+#include "session/store.h"
 #include "stream/stream.h"
 
 #include <signal.h>
@@ -24,17 +26,18 @@
 enum { DESCRIPTORS = 8192 };
 
 typedef struct {
-    const char *listen, *state_dir, *device, *demo, *no_auth;
+    const char *listen, *state_dir, *device, *demo, *no_auth, *replay_seconds;
 } serve_options;
 
 static loop_watch signals;
-static bool stopping;
+/* A second signal cuts the last checkpoints short. */
+static bool stopping, hurrying;
 
 static void on_signal(void *unused) {
     struct signalfd_siginfo info;
     if (read(signals.fd, &info, sizeof info) != sizeof info) return;
     if (info.ssi_signo == SIGCHLD) link_reap(false);
-    else stopping = true;
+    else *(stopping ? &hurrying : &stopping) = true;
 }
 
 static void prepare_process(void) {
@@ -45,6 +48,7 @@ static void prepare_process(void) {
     sigaddset(&handled, SIGCHLD);
     sigprocmask(SIG_BLOCK, &handled, NULL);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     signals = (loop_watch){signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK), on_signal, NULL};
     loop_add(&signals);
 
@@ -76,10 +80,19 @@ static void print_welcome(const char *authority, json_t *device) {
     fflush(stdout);
 }
 
+static fault *limit_replay(const char *text) {
+    json_auto_t *seconds = json_loads(text, JSON_DECODE_ANY, NULL);
+    if (!seconds) seconds = json_string(text);
+    TRY(check_value(seconds, "--replay-seconds", &(check_rule){.kind = CHECK_NUMBER, .max = 1e6}));
+    session_limit_replay(json_number_value(seconds));
+    return NULL;
+}
+
 static fault *start(const serve_options *options) {
     listener l;
     AUTO_FREE char *state_dir = NULL;
     json_t *device;
+    if (options->replay_seconds) TRY(limit_replay(options->replay_seconds));
     TRY(listener_open(options->listen, options->no_auth, &l));
     AUTO_FREE char *authority = l.authority;
     TRY(find_state_dir(options->state_dir, &state_dir));
@@ -90,6 +103,9 @@ static fault *start(const serve_options *options) {
     TRY(devices_load(options->device));
     TRY(devices_choose(NULL, &device));
     if (devices_is_software(device)) log_line("sessions run in software, on %s", json_string_at(device, "name"));
+    catalog_load_uploaded();
+    store_load();
+    session_recover_all(&stopping);
     if (options->demo) TRY(demo_start());
     TRY(stream_start());
     TRY(http_start(l.fd));
@@ -105,6 +121,8 @@ int cli_serve(int argc, char **argv) {
          &o.state_dir},
         {"device", "D", "An index, a UUID, gpu or cpu (default: the first GPU, or else software)", &o.device},
         {"demo", NULL, "Start a session named demo, sized to the device", &o.demo},
+        {"replay-seconds", "S", "Checkpoint so that a crash costs about this much replay (default: 15)",
+         &o.replay_seconds},
         {"no-auth", NULL, "Ask for no token; loopback only, for a machine of your own", &o.no_auth},
         {0},
     };
@@ -118,8 +136,9 @@ int cli_serve(int argc, char **argv) {
         stream_wait();
         loop_dispatch(false);
     }
-    session_delete_all();
+    session_stop_all(&hurrying);
     compiler_stop();
+    pool_drain();
     http_stop();
     stream_stop();
     link_reap(true);

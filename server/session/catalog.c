@@ -1,10 +1,12 @@
 #include "session/catalog.h"
 
 #include "base/assets.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "model/settings.h"
 #include "session/compiler.h"
 #include "session/devices.h"
+#include "session/home.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +41,29 @@ static catalog_entry *lookup(const char *name) {
     return NULL;
 }
 
+static void enter(const catalog_entry *entry) {
+    catalog_entry *replaced = lookup(entry->name);
+    if (replaced) model_release(&replaced->model);
+    *(replaced ? replaced : &entries[entry_count++]) = *entry;
+}
+
+static fault *load_uploaded(const char *name) {
+    AUTO_FREE char *path = home_path("models/%s", name);
+    AUTO_FREE char *file = NULL;
+    AUTO_MODEL model *m = NULL;
+    size_t size;
+    TRY(check_name(name, "model"));
+    if (entry_count == COUNT_OF(entries)) return fault_new(FAULT_too_many, "there are too many models");
+    TRY(file_read(path, MODEL_MAX_BYTES, &file, &size));
+    TRY(model_parse(file, size, &m));
+    catalog_entry entry = {.model = model_retain(m)};
+    snprintf(entry.name, sizeof entry.name, "%s", name);
+    enter(&entry);
+    return NULL;
+}
+
+void catalog_load_uploaded(void) { home_load_each("models", load_uploaded); }
+
 fault *catalog_find(const char *name, const catalog_entry **entry) {
     if ((*entry = lookup(name))) return NULL;
     json_auto_t *known = json_object();
@@ -65,16 +90,24 @@ static fault *check_writable(const char *name) {
     return fault_new(FAULT_too_many, "the daemon holds at most %d uploaded models; delete one", MAX_UPLOADED);
 }
 
+static fault *save(const catalog_entry *entry) {
+    AUTO_FREE char *path = home_path("models/%s", entry->name);
+    AUTO_DRAFT file_draft draft = {0};
+    TRY(file_start_draft(path, FILE_PRIVATE, &draft));
+    TRY(blob_append(draft.blob, entry->model->file, entry->model->file_size));
+    return home_publish(&draft);
+}
+
 static void on_compiled(void *context, link_reply *reply) {
     AUTO_FREE upload *u = context;
     json_auto_t *f = reply->error ? json_incref(reply->error) : check_writable(u->entry.name);
     json_auto_t *result = NULL;
+    if (!f) f = save(&u->entry);
     if (f) {
         model_release(&u->entry.model);
     } else {
-        catalog_entry *replaced = lookup(u->entry.name);
-        if (replaced) model_release(&replaced->model);
-        *(replaced ? replaced : &entries[entry_count++]) = u->entry;
+        bool replaced = lookup(u->entry.name);
+        enter(&u->entry);
         result = json_pack("{sbso}", "created", !replaced, "model", catalog_entry_json(&u->entry));
         log_line("model %s: stored", u->entry.name);
     }
@@ -104,6 +137,7 @@ fault *catalog_delete(const char *name) {
     const catalog_entry *found;
     TRY(catalog_find(name, &found));
     TRY(check_writable(name));
+    TRY(home_remove("models", name));
     size_t index = (size_t)(found - entries);
     model_release(&entries[index].model);
     memmove(&entries[index], &entries[index + 1], (--entry_count - index) * sizeof *entries);

@@ -10,7 +10,10 @@ typedef struct {
     bool builtin;
 } catalog_entry;
 
+/* The built-in ones. */
 fault *catalog_load(void);
+/* Those in the state folder. One takes the place of a model that a later release has built in under its name. */
+void catalog_load_uploaded(void);
 /* *entry lasts until the catalog changes. */
 fault *catalog_find(const char *name, const catalog_entry **entry);
 json_t *catalog_entry_json(const catalog_entry *entry);

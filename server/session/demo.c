@@ -21,7 +21,10 @@ fault *demo_start(void) {
     outcome created = {0};
     TRY(json_parse(file->data, file->size, &requests));
     TRY(devices_choose(NULL, &device));
-    TRY(session_create(json_object_get(requests, json_string_at(device, "kind")), on_created, &created));
+    json_t *request = json_object_get(requests, json_string_at(device, "kind"));
+    json_auto_t *missing = session_peek(json_string_at(request, "name"), &(session *){NULL});
+    if (!missing) return NULL;
+    TRY(session_create(request, on_created, &created));
     while (!created.ended) loop_dispatch(true);
     return created.error;
 }

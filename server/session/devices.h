@@ -7,6 +7,8 @@
 fault *devices_load(const char *choice);
 /* Picks by a request's "device". NULL gives the default. *device is borrowed. */
 fault *devices_choose(json_t *choice, json_t **device);
+/* The device for a session that last ran on one with this "uuid", "device" (its name) and "kind". */
+fault *devices_find_again(json_t *made_by, json_t **device);
 bool devices_is_software(const json_t *device);
 /* The list as GET /v1/devices shows it. */
 json_t *devices_json(void);

@@ -1,13 +1,21 @@
 #include "session/home.h"
 
-#include "base/file.h"
+#include "base/json.h"
+#include "base/log.h"
+#include "base/loop.h"
+#include "base/pool.h"
+#include "session/syncer.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #define FORMAT "1\n"
 
@@ -40,16 +48,68 @@ static fault *check_format(void) {
     return fault_new(FAULT_bad_value, "%s names a format that this release doesn't know; use a later release", path);
 }
 
+uint64_t home_next_number(const char *part) {
+    static json_t *given;
+    if (!given) given = json_object();
+    uint64_t last = json_whole_at(given, part);
+    AUTO_FREE char *folder = home_path("%s", part);
+    json_auto_t *names = last ? NULL : file_list(folder);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        last = MAX(last, strtoull(json_string_value(json_array_get(names, i)), NULL, 10));
+    json_object_set_new(given, part, json_integer((json_int_t)++last));
+    return last;
+}
+
+fault *home_discard(const char *path) {
+    AUTO_FREE char *hidden = home_path("trash/%" PRIu64, home_next_number("trash"));
+    bool moved = rename(path, hidden) == 0;
+    /* On a full disk, even a new name may find no room. */
+    if (!moved && errno != ENOSPC) return file_fault("remove", path);
+    syncer_remove(moved ? hidden : path);
+    return NULL;
+}
+
+void home_load_each(const char *part, fault *(*load)(const char *name)) {
+    AUTO_FREE char *folder = home_path("%s", part);
+    json_auto_t *names = file_list(folder);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        json_auto_t *f = load(name);
+        if (f) log_line("%s/%s is left as it is: %s", folder, name, fault_message(f));
+    }
+}
+
+fault *home_publish(file_draft *draft) {
+    TRY(file_finish_draft(draft, false));
+    syncer_note(draft->path);
+    syncer_note(dirname(draft->temporary));
+    return NULL;
+}
+
+fault *home_remove(const char *part, const char *name) {
+    AUTO_FREE char *path = home_path("%s/%s", part, name);
+    if (unlink(path) != 0 && errno != ENOENT) return file_fault("remove", path);
+    syncer_note(dirname(path));
+    return NULL;
+}
+
+static void collect_jobs(void *unused) { pool_collect(); }
+
 fault *home_open(const char *folder) {
     TRY(file_make_folder(folder, FILE_PRIVATE));
     if (!(home = realpath(folder, NULL))) return file_fault("open", folder);
     TRY(lock());
     TRY(check_format());
-    static const char *const parts[] = {"models", "files", "sessions", "recordings", "jobs"};
+    static const char *const parts[] = {"models", "files", "sessions", "recordings", "jobs", "trash"};
+    AUTO_FREE char *trash = home_path("trash");
+    file_remove(trash);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         AUTO_FREE char *path = home_path("%s", parts[i]);
         TRY(file_make_folder(path, FILE_PRIVATE));
         file_sweep_drafts(path);
     }
+    static loop_watch jobs = {.ready = collect_jobs};
+    jobs.fd = pool_fd();
+    loop_add(&jobs);
     return NULL;
 }

@@ -15,17 +15,16 @@ struct script {
 
 static void on_reply(void *context, link_reply *reply);
 
-static fault *send_next(script *s) {
-    json_t *request = json_array_get(s->requests, s->next++);
+fault *script_send(link_t *l, json_t *request, link_callback *done, void *context) {
     AUTO_BLOB blob *file = NULL;
     if (json_string_at(request, "path")) TRY(blob_open(json_string_at(request, "path"), &file));
     json_t *message = json_copy(request);
     json_object_del(message, "path");
-    return link_call(s->link, message, file, on_reply, s);
+    return link_call(l, message, file, done, context);
 }
 
 static void advance(script *s) {
-    json_auto_t *f = send_next(s);
+    json_auto_t *f = script_send(s->link, json_array_get(s->requests, s->next++), on_reply, s);
     if (f) on_reply(s, &(link_reply){.error = f});
 }
 

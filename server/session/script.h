@@ -13,5 +13,7 @@ typedef bool script_listener(void *context, json_t *request, link_reply *reply);
  * can't be read, or a request that can't be sent, counts as a refusal; for the first request, the listener hears that
  * before this returns. */
 void script_start(link_t *l, json_t *requests, script_listener *listener, void *context, script **s);
+/* Like link_call, for one request of such a list, which it only borrows. */
+fault *script_send(link_t *l, json_t *request, link_callback *done, void *context);
 /* Nulls *s. The listener hears no more. */
 void script_stop(script **s);

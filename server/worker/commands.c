@@ -78,18 +78,27 @@ static fault *create(runner *r, command *c) {
 }
 
 static fault *change(runner *r, command *c) {
+    uint64_t step = engine_step(r->program.engine);
+    double time = engine_time(r->program.engine), start = clock_now();
     c->result = json_incref(json_object_get(c->request, "change"));
-    return apply(r, c->result, c->attached);
+    fault *f = apply(r, c->result, c->attached);
+    if (r->recorder) recorder_rebase(r->recorder, &r->program, step, time);
+    if (!f) r->work += clock_now() - start + ROUND_TRIPS_SECONDS;
+    return f;
 }
 
 static fault *inspect(runner *r, command *c) { return restore_inspect(c->attached, &c->result, &c->reply); }
 
 static fault *restore(runner *r, command *c) {
     if (!json_object_get(c->request, "in_place")) vacate(r);
+    if (r->recorder) return fault_new(FAULT_busy, "the session is being recorded; end that first");
     TRY(open_device(r, c));
-    uint64_t step = r->program.engine ? engine_step(r->program.engine) : 0;
-    TRY(restore_run(r, c->attached, json_string_at(c->request, "folder"), &c->result, &c->reply));
-    json_object_set_new(c->result, "left", json_integer((json_int_t)step));
+    return restore_run(r, c->attached, json_string_at(c->request, "folder"), &c->result, &c->reply);
+}
+
+/* Unlike a change, it has no quarrel with a session that has failed. */
+static fault *run(runner *r, command *c) {
+    if (!r->stopped) runner_set_paused(r, false);
     return NULL;
 }
 
@@ -99,7 +108,7 @@ static fault *describe(runner *r, command *c) {
 }
 
 static fault *checkpoint(runner *r, command *c) {
-    if (json_object_get(c->request, "last")) {
+    if (json_is_true(json_object_get(c->request, "last"))) {
         runner_interrupt(r, "the daemon's stop");
         runner_set_paused(r, true);
     }
@@ -199,19 +208,8 @@ static fault *stats(runner *r, command *c) {
     return blob_from(text, strlen(text), &c->reply);
 }
 
-/* For a command that a replay would repeat, and that may move the step or the time. */
-static fault *run_changing(runner *r, command *c, fault *(*run)(runner *r, command *c)) {
-    bool recorded = r->recorder && (run == change || json_object_get(c->request, "in_place"));
-    uint64_t step = recorded ? engine_step(r->program.engine) : 0;
-    double time = recorded ? engine_time(r->program.engine) : 0, start = clock_now();
-    fault *f = run(r, c);
-    if (recorded) recorder_rebase(r->recorder, &r->program, step, time);
-    if (run == change) r->work += clock_now() - start + ROUND_TRIPS_SECONDS;
-    return f;
-}
-
 fault *commands_run(runner *r, command *c) {
-    enum { PROGRAM = 1, FILE_ATTACHED = 2, CHANGES = 4 };
+    enum { PROGRAM = 1, FILE_ATTACHED = 2 };
     static const struct {
         const char *op;
         fault *(*run)(runner *r, command *c);
@@ -222,8 +220,9 @@ fault *commands_run(runner *r, command *c) {
         {"file", offer_file, FILE_ATTACHED},
         {"create", create, FILE_ATTACHED},
         {"inspect", inspect, FILE_ATTACHED},
-        {"restore", restore, FILE_ATTACHED | CHANGES},
-        {"change", change, PROGRAM | CHANGES},
+        {"restore", restore, FILE_ATTACHED},
+        {"change", change, PROGRAM},
+        {"run", run, PROGRAM},
         {"step", step, PROGRAM},
         {"describe", describe, PROGRAM},
         {"checkpoint", checkpoint, PROGRAM},
@@ -244,7 +243,7 @@ fault *commands_run(runner *r, command *c) {
         if (traits & PROGRAM && !r->program.engine) return fault_new(FAULT_internal, "the worker has no session");
         if (traits & FILE_ATTACHED && !c->attached)
             return fault_new(FAULT_overloaded, "the worker has run out of descriptors");
-        return traits & CHANGES ? run_changing(r, c, commands[i].run) : commands[i].run(r, c);
+        return commands[i].run(r, c);
     }
     return fault_new(FAULT_internal, "the worker got an unknown request");
 }

@@ -45,7 +45,8 @@ static fault *take_files(program *p, const program *old, const program_offer *of
         const char *name = file_name(p, i);
         if (!name) continue;
         const blob *file = held_file(old, name);
-        if (!file && offers && offers[i].name && strcmp(offers[i].name, name) == 0) file = offers[i].file;
+        for (int k = 0; !file && offers && k < MODEL_FILES; k++)
+            if (offers[k].name && strcmp(offers[k].name, name) == 0) file = offers[k].file;
         if (file) {
             TRY(blob_share(file, &p->files[i]));
             TRY(blob_map(p->files[i]));
