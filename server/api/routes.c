@@ -99,8 +99,9 @@ static fault *set_body_limit(request *r) {
                                     [BODY_FIELD] = FIELD_ALLOWANCE,
                                     [BODY_STATE] = TABLE_MAX_BYTES};
     r->body_limit = limits[r->route->body];
-    if (r->route->body != BODY_FIELD) return NULL;
     session *s;
+    if (r->route->handle == states_put) return session_find(r->names[0], &s);
+    if (r->route->body != BODY_FIELD) return NULL;
     const model_item *field;
     TRY(sessions_find_field(r, &s, &field));
     r->body_limit += 8 * elements_of(s, field) * (size_t)field->type.components;
