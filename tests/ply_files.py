@@ -1,4 +1,4 @@
-"""Writes PLY files, and reads the mesh that the API makes of them."""
+"""Writes PLY files, and reads the meshes and states that the API gives."""
 
 import struct
 from dataclasses import dataclass
@@ -47,6 +47,15 @@ def ply(encoding: str = "ascii", **elements: Element) -> bytes:
                 np.rec.fromarrays([column.astype(column.dtype.newbyteorder(order)) for column in flat]).tobytes()
             )
     return "\n".join([*header, "end_header\n"]).encode() + b"".join(body)
+
+
+def parse_vertices(file: bytes) -> np.ndarray:
+    """Of a little-endian file that has nothing else."""
+    header, _, body = file.partition(b"end_header\n")
+    lines, codes = [line.split() for line in header.decode().splitlines()], {name: code for code, name in TYPES.items()}
+    rows = np.frombuffer(body, [(words[2], "<" + codes[words[1]]) for words in lines if words[0] == "property"])
+    assert ["element", "vertex", str(len(rows))] in lines
+    return rows
 
 
 def torus(around: int, across: int) -> dict[str, Element]:

@@ -19,6 +19,7 @@ from drawing import draw_time, swap_time
 from encoding import audience, frame_rate
 from meshes import mesh_time
 from rest_client import ApiError, Client
+from transfer import export_rate, import_rate
 from workloads import Bench, Result, cube, sheet, two_clouds
 
 SOFTWARE_SHRINK = 512
@@ -68,7 +69,17 @@ def encoding_rows(bench: Bench) -> list[Row]:
     ]
 
 
-def rows(bench: Bench) -> list[Row]:
+def transfer_rows(bench: Bench, daemon: Daemon) -> list[Row]:
+    directions = ("out", export_rate, "npz ply csv vtp"), ("in", import_rate, "npz ply csv")
+    return [
+        Row(f"state {way} 2^{bits}, {format}", "MB/s", partial(rate, daemon, bench.client, format, bench.size(1 << bits)))
+        for way, rate, formats in directions
+        for format in formats.split()
+        for bits in (20, 24)
+    ]
+
+
+def rows(bench: Bench, daemon: Daemon) -> list[Row]:
     tiny, small, million, large = (bench.size(1 << bits) for bits in (14, 16, 20, 24))
     step = "ms/step"
     as_viewer = {"format": "u16", "fields": "direction", "field_bits": 8}
@@ -121,6 +132,7 @@ def rows(bench: Bench) -> list[Row]:
         Row("create to first frame", "ms", lambda: bench.first_frame(tiny), target="<300"),
         Row("download 2^24 positions", "GB/s", lambda: bench.download(large), target=">=1"),
         Row("upload 2^24 positions", "GB/s", lambda: bench.upload(large)),
+        *transfer_rows(bench, daemon),
         Row("GPU memory 2^20", "B/boid", lambda: bench.memory(million), target="<200"),
         Row("GPU memory 2^24", "B/boid", lambda: bench.memory(large), target="<200"),
     ]
@@ -160,7 +172,7 @@ def main() -> int:
         client = Client(daemon.port, daemon.token())
         device = client.default_device()
         bench = Bench(client, 1 if device["kind"] == "gpu" else SOFTWARE_SHRINK)
-        chosen = [row for row in rows(bench) if any(text in row.name for text in options.only.split(","))]
+        chosen = [row for row in rows(bench, daemon) if any(text in row.name for text in options.only.split(","))]
         if not chosen:
             parser.error(f"no row's name holds {options.only!r}")
         print(f"Shoal {daemon.version} on {device['name']}, {device['driver']}. Warp and the targets are for an H100.")
