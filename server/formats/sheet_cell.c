@@ -53,7 +53,9 @@ static char *copy_plainly(const char *at, const char *end, char *out) {
 
 /* Removes the marks between thousands, where they can be nothing else, and gives the new end. */
 static char *ungroup(char *digits, char *end, sheet_style style, sheet_mark *mark) {
-    char *first = digits + count_digits(digits, end), between = first < end ? *first : '\0';
+    char *first = digits + count_digits(digits, end);
+    if (first == end) return end;
+    char between = *first;
     bool punctuation = between == '.' || between == ',';
     if (!punctuation && between != '\'' && (between != ' ' || style.delimiter == ',')) return end;
     const char *last = pass_groups(digits, end, between);

@@ -212,11 +212,8 @@ static const line *first_bare_row(const sample *s, size_t rows) {
 }
 
 static fault *check_text(const char *file, size_t size) {
-    if (memchr(file, 0, MIN(size, 1024)) && !(size > 5 && memcmp(file, "<?xml", 5) == 0))
-        return fault_new(FAULT_bad_csv, "the file is not NPZ, NPY, PLY or CSV in UTF-8; save it as one of those");
-    if (size > 5 && memcmp(file, "<?xml", 5) == 0)
-        return fault_new(FAULT_bad_csv, "VTP and other XML files can't be read; use NPZ, NPY, PLY or CSV");
-    return NULL;
+    if (!memchr(file, 0, MIN(size, 1024)) && (size < 5 || memcmp(file, "<?xml", 5) != 0)) return NULL;
+    return fault_new(FAULT_bad_csv, "the file is not NPZ, NPY, PLY or CSV in UTF-8; save it as one of those");
 }
 
 fault *sheet_survey(const intake *in, const char *file, size_t size, sheet *out) {

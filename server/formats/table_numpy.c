@@ -42,7 +42,7 @@ static void release(reading **job) {
 static fault *blame(const char *name, fault *f) {
     if (!f || !name) return f;
     json_auto_t *cause = f;
-    return fault_new(fault_code_of(f), "in the array %.80s, %s", name, fault_message(f));
+    return fault_new(fault_code_of(cause), "in the array %.80s, %s", name, fault_message(cause));
 }
 
 /* A structured array has a column for each name. One that stands alone has unnamed columns, or is the position. */

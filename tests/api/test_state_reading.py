@@ -184,7 +184,9 @@ def test_a_long_file_keeps_its_order_and_line_numbers(create):
 
 def test_images_and_arrays(create, rng):
     header = {"images": {"photo": {"channels": 3}, "picture": {}}, "passes": [{"pixels": "paint", "into": "picture"}]}
-    session = create(source=image_source("vec4 paint(vec2 at) { return vec4(1); }", arrays={"bins": "int[4]"}, **header))
+    session = create(
+        source=image_source("vec4 paint(vec2 at) { return vec4(1); }", arrays={"bins": "int[4]"}, **header)
+    )
     state = {"photo": rng.random((2, 5, 3), "f4"), "picture": rng.random((20, 48, 4), "f4")}
     state["bins"] = np.arange(4, dtype="i4")
     for save, scale in (np.savez, 1), (np.savez_compressed, -1):

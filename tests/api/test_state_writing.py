@@ -113,7 +113,9 @@ def test_a_population_has_its_own_ids_and_may_be_empty(create):
 
 
 def test_a_state_that_failed_can_be_downloaded(create):
-    code = IDLE_CODE.replace("update(inout Particle p) {}", "update(inout Particle p) { p.position.y = -1.0 / sim.time; }")
+    code = IDLE_CODE.replace(
+        "update(inout Particle p) {}", "update(inout Particle p) { p.position.y = -1.0 / sim.time; }"
+    )
     session = create(source=model_source(code))
     with refused("not_finite"):
         session.step()

@@ -72,7 +72,11 @@ def encoding_rows(bench: Bench) -> list[Row]:
 def transfer_rows(bench: Bench, daemon: Daemon) -> list[Row]:
     directions = ("out", export_rate, "npz ply csv vtp"), ("in", import_rate, "npz ply csv")
     return [
-        Row(f"state {way} 2^{bits}, {format}", "MB/s", partial(rate, daemon, bench.client, format, bench.size(1 << bits)))
+        Row(
+            f"state {way} 2^{bits}, {format}",
+            "MB/s",
+            partial(rate, daemon, bench.client, format, bench.size(1 << bits)),
+        )
         for way, rate, formats in directions
         for format in formats.split()
         for bits in (20, 24)
