@@ -154,16 +154,16 @@ static bool counts_up(json_t *cells, size_t from) {
     return json_array_size(cells) > from + 1;
 }
 
-/* Whether the rows start with labels that the header has no name for, as R's write.table gives them. */
+/* Whether the rows start with labels that the header has no name for, as R's write.table gives them: the only quoted
+ * cell, or 1, 2, 3. */
 static bool has_row_labels(const sample *s, const line *header, const line *row) {
-    if (row == s->lines + s->count || json_array_size(row->cells) != json_array_size(header->cells) + 1) return false;
-    if (*row->start == '"' && row->end - row->start > 2 && row->end[-1] != '"' && row->end[-2] != '"' &&
-        (row->end[-2] != '\r' || row->end[-3] != '"'))
-        return true;
-    bool counting = true;
-    for (size_t i = 0; i < 3 && row + i < s->lines + s->count; i++)
-        counting = counting && *cell(row[i].cells, 0) == (char)('1' + i) && !cell(row[i].cells, 0)[1];
-    return counting;
+    size_t left = (size_t)(s->lines + s->count - row), quotes = 0;
+    if (!left || json_array_size(row->cells) != json_array_size(header->cells) + 1) return false;
+    for (const char *c = row->start; c < row->end; c++) quotes += *c == '"';
+    bool counting = left > 1;
+    for (size_t i = 0; i < MIN(left, 3); i++)
+        counting = counting && strcmp(cell(row[i].cells, 0), (const char[]){(char)('1' + i), '\0'}) == 0;
+    return counting || (*row->start == '"' && quotes == 2);
 }
 
 static const line *next_row(const sample *s, const line *l) {
@@ -171,17 +171,15 @@ static const line *next_row(const sample *s, const line *l) {
     return l;
 }
 
+/* Without known names, it is the line above the rows, if that has a word for each column. */
 static const line *find_header(sample *s, size_t rows) {
     const line *known = find_known_header(s, rows), *row = &s->lines[rows];
     if (known || rows == s->count) return known;
     if (!*cell(row->cells, 0) && counts_up(row->cells, 1)) return row;
-    for (const line *l = row - 1; l >= s->lines; l--) {
-        if (!json_array_size(l->cells)) continue;
-        bool fits = json_array_size(l->cells) == json_array_size(row->cells) || has_row_labels(s, l, row);
-        bool words = l->comment || s->style.delimiter == ' ';
-        return fits && !l->numbers && (!words || json_array_size(row->cells) != 3 || *l->start == '"') ? l : NULL;
-    }
-    return NULL;
+    while (rows && !json_array_size(s->lines[rows - 1].cells)) rows--;
+    const line *above = rows ? &s->lines[rows - 1] : NULL;
+    if (!above || above->numbers) return NULL;
+    return json_array_size(above->cells) == json_array_size(row->cells) || has_row_labels(s, above, row) ? above : NULL;
 }
 
 static bool is_empty_column(const sample *s, const line *row, size_t index) {

@@ -233,6 +233,8 @@ MISTAKES = [
     ("x,y,z,X\n1,2,3,4\n", "", "bad_columns", "x is given twice"),
     ("x,y,z,mas\n1,2,3,4\n", "", "bad_columns", 'did you mean "mass"?'),
     ("a,b,c\n" + ROWS, "", "bad_columns", 'the column "a" fits no field'),
+    ("# fx fy fz\n1 2 3\n", "", "bad_columns", 'the column "fx" fits no field'),
+    ("x,y,z\n1,2,3,4\n", "", "bad_csv", "line 2 has 4 values"),
     ("id\n1\n", "", "bad_columns", "none of this model's fields"),
     ("1,2,3,4\n", "", "bad_columns", "4 columns and no names"),
     (ROWS, "x,y", "bad_columns", "lists 2 columns, but the file has 3"),
