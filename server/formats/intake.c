@@ -155,7 +155,7 @@ static void fill_constants(intake *in, const model_item *field, size_t rows) {
 
 fault *intake_finish(intake *in, size_t rows) {
     const model *m = in->model;
-    if (!rows && !m->population) return fault_new(in->code, "the file has no rows, and this model needs at least one");
+    if (!rows) return fault_new(in->code, "the file has no rows; a state needs at least one particle");
     AUTO_FREE uint32_t *order = in->ids.values && !ids_rise(in, NULL, rows) ? sort_rows(in, rows) : NULL;
     bool sorts = order && ids_rise(in, order, rows);
     in->table->rows = rows;

@@ -104,18 +104,24 @@ static void choose_delimiter(sample *s, char chosen) {
     split_all(s, chosen);
 }
 
-/* The first line with more than half as many numbers as most lines have, or the end. */
-static size_t find_rows(const sample *s) {
-    size_t usual = 0, votes = 0;
+/* A line with as many numbers as most have, or NULL if none has any. */
+static const line *find_usual(const sample *s) {
+    const line *usual = NULL;
+    size_t votes = 1;
     for (const line *l = s->lines; l < s->lines + s->count; l++) {
         size_t same = 0;
         for (const line *other = s->lines; l->numbers && other <= l; other++) same += other->numbers == l->numbers;
-        if (!same || same < votes) continue;
+        if (same < votes || (same == votes && usual && l->numbers < usual->numbers)) continue;
         votes = same;
-        usual = l->numbers;
+        usual = l;
     }
-    size_t first = 0;
-    while (first < s->count && 2 * s->lines[first].numbers <= usual) first++;
+    return usual;
+}
+
+/* The first line with more than half of the usual numbers, or the end. */
+static size_t find_rows(const sample *s, const line *usual) {
+    size_t first = usual ? 0 : s->count;
+    while (first < s->count && 2 * s->lines[first].numbers <= usual->numbers) first++;
     return first;
 }
 
@@ -203,10 +209,19 @@ static fault *name_columns(const sample *s, const line *header, const line *row,
 }
 
 /* Without a header, a line that starts with a number is a row, however broken, and no title. */
-static const line *first_bare_row(const sample *s, size_t rows) {
-    const line *l = s->lines;
-    while (l < s->lines + rows && (l->comment || !is_number(s, cell(l->cells, 0)))) l++;
-    return l;
+static fault *start_without_header(const sample *s, const line *usual, sheet *out) {
+    if (!usual)
+        return fault_new(FAULT_bad_csv,
+                         "the file has no rows of numbers; send an NPZ, NPY, PLY or CSV file with curl -T");
+    const line *l = s->lines, *rows = l + find_rows(s, usual);
+    while (l < rows && (l->comment || !is_number(s, cell(l->cells, 0)))) l++;
+    if (counts_up(l->cells, 0) && memchr(usual->start, '.', (size_t)(usual->end - usual->start)))
+        return fault_new(FAULT_bad_csv,
+                         "line %zu could be a particle or the numbers of the columns; put a header such as x,y,z "
+                         "above it or in its place",
+                         l->number);
+    *out = (sheet){s->style, l->start, l->number, json_array(), .headed = false};
+    return name_columns(s, NULL, usual, out->names);
 }
 
 static fault *check_text(const char *file, size_t size) {
@@ -221,19 +236,8 @@ fault *sheet_survey(const intake *in, const char *file, size_t size, sheet *out)
     TRY(check_text(file, size));
     size_t mark = size >= 3 && memcmp(file, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     choose_delimiter(&s, take_lines(&s, file + mark, file + size));
-    size_t rows = find_rows(&s);
-    const line *header = find_header(&s, rows), *row = header ? next_row(&s, header + 1) : &s.lines[rows];
-    if (!header && rows == s.count)
-        return fault_new(FAULT_bad_csv,
-                         "the file has no rows of numbers; send an NPZ, NPY, PLY or CSV file with curl -T");
-    if (!header && counts_up(row->cells, 0) && row + 1 < s.lines + s.count &&
-        memchr(row[1].start, '.', (size_t)(row[1].end - row[1].start)))
-        return fault_new(FAULT_bad_csv,
-                         "line %zu could be a particle or the numbers of the columns; put a header such as x,y,z "
-                         "above it or in its place",
-                         row->number);
-    const line *bare = header ? NULL : first_bare_row(&s, rows);
-    *out = (sheet){s.style, header ? header->end : bare->start, header ? header->number + 1 : bare->number,
-                   json_array(), header};
-    return name_columns(&s, header, row, out->names);
+    const line *usual = find_usual(&s), *header = find_header(&s, find_rows(&s, usual));
+    if (!header) return start_without_header(&s, usual, out);
+    *out = (sheet){s.style, header->end, header->number + 1, json_array(), .headed = true};
+    return name_columns(&s, header, next_row(&s, header + 1), out->names);
 }

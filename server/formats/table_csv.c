@@ -71,6 +71,13 @@ static fault *refuse_cell(const reading *job, const sighting *s) {
     return refuse(job, s, cause);
 }
 
+/* The line ends before the last character. */
+static size_t count_breaks(const char *text, size_t length) {
+    size_t breaks = 0;
+    for (size_t i = 1; i < length; i++) breaks += (text[i - 1] == '\n') | ((text[i - 1] == '\r') & (text[i] != '\n'));
+    return breaks;
+}
+
 static void take_cell(void *data, size_t length, void *context) {
     scan *s = context;
     const char *text = data;
@@ -79,7 +86,10 @@ static void take_cell(void *data, size_t length, void *context) {
     size_t column = s->cells++;
     if (length) s->filled = s->cells;
     if (length && !column) memcpy(s->opening, text, MIN(length, sizeof s->opening));
-    if (column >= job->width || !job->columns[column].part) return;
+    if (column >= job->width || !job->columns[column].part) {
+        s->line += count_breaks(text, length);
+        return;
+    }
     double value;
     sheet_mark mark;
     if (!sheet_number(text, length, job->sheet.style, &value, &mark)) value = NAN;
@@ -99,8 +109,9 @@ static fault *check_row(const scan *s) {
     const reading *job = s->job;
     if (s->filled > job->width || (s->cells < job->width && s->stored < job->used) ||
         (s->cells < job->width && job->sheet.style.delimiter == ' '))
-        return fault_new(FAULT_bad_csv, "line %zu has %zu value%s, but %s has %zu; %s", s->line, s->filled,
-                         s->filled == 1 ? "" : "s", job->sheet.headed ? "the header" : "the first row", job->width,
+        return fault_new(FAULT_bad_csv, "line %zu has %zu value%s, but %s %zu; %s", s->line, s->filled,
+                         s->filled == 1 ? "" : "s", job->sheet.headed ? "the header has" : "most lines have",
+                         job->width,
                          s->filled > job->width && job->sheet.style.delimiter == ','
                              ? "if its numbers have commas, quote them, or put semicolons between them"
                              : "give it one for each column, or remove it");
@@ -152,10 +163,7 @@ static void cut_pieces(reading *job, const char *end) {
 
 static fault *count_lines(void *context, size_t index) {
     piece *p = &((reading *)context)->pieces[index];
-    size_t lines = 1;
-    for (const char *at = p->start; at + 1 < p->end; at++)
-        lines += (at[0] == '\n') | ((at[0] == '\r') & (at[1] != '\n'));
-    p->lines = lines;
+    p->lines = 1 + count_breaks(p->start, (size_t)(p->end - p->start));
     return NULL;
 }
 

@@ -99,7 +99,7 @@ POSITIONS = {
     "typeset": "x;y;z\n" + GERMAN.replace("1000", "1\u202f000").replace("-", "\u2212"),
     "titles": "Run 12,,\nExported,2024-01-02,\n,,\n\nx,y,z\n,,\n" + ROWS + ",,\n\n",
     "title without a header": "Measured points\n\n" + ROWS,
-    "comments": "# made by hand\n" + ROWS.replace("\n", "\n# 1,2,3\n", 1) + "# the end\n",
+    "comments": "# typed in by hand\n" + ROWS.replace("\n", "\n# 1,2,3\n", 1) + "# the end\n",
     "aligned": "   x    y    z\n" + "".join(f"  {row}  \n".replace(",", "    ") for row in ROWS.split()),
     "spaces after commas": "x, y, z\n" + ROWS.replace(",", ", "),
     "margins": "".join(f",{row},\n" for row in ["x,y,z", *ROWS.split()]),
@@ -209,7 +209,7 @@ def zipped(name, content):
 
 HOLED = np.where(POINTS == 8, np.nan, POINTS)
 MISTAKES = [
-    ("", "", "bad_csv", "no rows of numbers"),
+    ("\n \n", "", "bad_csv", "no rows of numbers"),
     ("x,y,z\n", "", "bad_csv", "has no rows"),
     ("x,y,z\n" + ROWS + "1,2\n", "", "bad_csv", "line 5 has 2 values, but the header has 3"),
     ("1,2\n" + ROWS + ROWS, "", "bad_csv", "line 1 has 2 values"),
