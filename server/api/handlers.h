@@ -22,5 +22,7 @@ handler states_get, states_put, states_get_checkpoint, states_put_checkpoint, st
 handler recordings_start, recordings_show, recordings_end, recordings_list, recordings_get, recordings_get_file,
     recordings_delete;
 
+handler jobs_list, jobs_submit, jobs_get, jobs_delete, jobs_list_files, jobs_get_file, jobs_open;
+
 /* The session and the field that a request's path names. */
 fault *sessions_find_field(const request *r, session **s, const model_item **field);

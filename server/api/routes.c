@@ -2,6 +2,7 @@
 
 #include "api/handlers.h"
 #include "base/assets.h"
+#include "batch/job.h"
 #include "formats/table.h"
 #include "model/settings.h"
 #include "session/store.h"
@@ -65,6 +66,13 @@ static const route routes[] = {
     {"GET", "/v1/recordings/*", .handle = recordings_get},
     {"DELETE", "/v1/recordings/*", .handle = recordings_delete},
     {"GET", "/v1/recordings/*/files/*", .handle = recordings_get_file},
+    {"GET", "/v1/jobs", .handle = jobs_list},
+    {"POST", "/v1/jobs", jobs_submit, .body = BODY_JOB},
+    {"GET", "/v1/jobs/*", .handle = jobs_get},
+    {"DELETE", "/v1/jobs/*", .handle = jobs_delete},
+    {"GET", "/v1/jobs/*/files", .handle = jobs_list_files},
+    {"GET", "/v1/jobs/*/files/**", .handle = jobs_get_file},
+    {"POST", "/v1/jobs/*/open", .handle = jobs_open},
     {"GET", "/", site_file, .open = true},
     {"GET", "/*", site_file, .open = true},
 };
@@ -76,7 +84,9 @@ static bool matches(const char *pattern, const char *path, char **names) {
             if (*path++ != *pattern) return false;
             continue;
         }
-        size_t segment = strcspn(path, "/"), suffix = strcspn(pattern + 1, "/");
+        bool takes_rest = pattern[1] == '*';
+        pattern += takes_rest;
+        size_t segment = strcspn(path, takes_rest ? "" : "/"), suffix = strcspn(pattern + 1, "/");
         if (segment <= suffix) return false;
         if (names) *names++ = memory_format("%.*s", (int)(segment - suffix), path);
         path += segment - suffix;
@@ -93,11 +103,9 @@ static size_t elements_of(const session *s, const model_item *field) {
 }
 
 static fault *set_body_limit(request *r) {
-    static const size_t limits[] = {[BODY_JSON] = MAX_JSON_BYTES,
-                                    [BODY_MODEL] = MODEL_MAX_BYTES,
-                                    [BODY_FILE] = STORE_MAX_FILE_BYTES,
-                                    [BODY_FIELD] = FIELD_ALLOWANCE,
-                                    [BODY_STATE] = TABLE_MAX_BYTES};
+    static const size_t limits[] = {
+        [BODY_JSON] = MAX_JSON_BYTES,   [BODY_MODEL] = MODEL_MAX_BYTES, [BODY_FILE] = STORE_MAX_FILE_BYTES,
+        [BODY_FIELD] = FIELD_ALLOWANCE, [BODY_STATE] = TABLE_MAX_BYTES, [BODY_JOB] = JOB_MAX_BYTES};
     r->body_limit = limits[r->route->body];
     session *s;
     if (r->route->handle == states_put) return session_find(r->names[0], &s);

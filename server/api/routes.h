@@ -4,11 +4,11 @@
 #include "api/access.h"
 #include "api/request.h"
 
-typedef enum { BODY_JSON, BODY_MODEL, BODY_FILE, BODY_FIELD, BODY_STATE } body_kind;
+typedef enum { BODY_JSON, BODY_MODEL, BODY_FILE, BODY_FIELD, BODY_STATE, BODY_JOB } body_kind;
 
 struct route {
     const char *method;
-    const char *pattern; /* Each '*' matches within one path segment. */
+    const char *pattern; /* Each '*' matches within one path segment, and a last "**" the rest. */
     fault *(*handle)(request *r);
     body_kind body;
     bool open;  /* It needs no token. */

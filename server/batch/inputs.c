@@ -51,14 +51,14 @@ static fault *unpack(json_t *attachment, blob **file) {
     return size < 0 ? check_fault("attachments", "holds invalid base64") : blob_from(bytes, (size_t)size, file);
 }
 
-static fault *open_upload(const inputs *in, const char *kind, const char *name, const char *suffix, blob **file) {
+static fault *open_upload(const inputs *in, const char *kind, const char *name, blob **file) {
     json_auto_t *misfit = check_file_name(name, "name");
     if (misfit)
         return fault_new(FAULT_bad_name, "\"%.128s\" is no attachment, and through the daemon a job can't name a path",
                          name);
     AUTO_FREE char *folder = memory_format("%s/%s", in->folder, kind);
-    AUTO_FREE char *kept = memory_format("%s/%s%s", folder, name, suffix);
-    AUTO_FREE char *upload = memory_format("%s/%s/%s%s", in->uploads, kind, name, suffix);
+    AUTO_FREE char *kept = memory_format("%s/%s", folder, name);
+    AUTO_FREE char *upload = memory_format("%s/%s/%s", in->uploads, kind, name);
     if (file_exists(kept)) return blob_open(kept, file);
     if (!file_exists(upload))
         return fault_new(FAULT_no_file, "there is no file \"%s\"; upload it to /v1/files, or attach it", name);
@@ -71,7 +71,7 @@ static fault *open_upload(const inputs *in, const char *kind, const char *name, 
 static fault *open_named(const inputs *in, const char *name, blob **file) {
     json_t *attachment = json_object_get(in->attachments, name);
     if (attachment) return unpack(attachment, file);
-    if (in->uploads) return open_upload(in, "files", name, "", file);
+    if (in->uploads) return open_upload(in, "files", name, file);
     AUTO_FREE char *path = memory_format("%s/%s", in->folder, name);
     return blob_open(*name == '/' ? name : path, file);
 }
@@ -130,33 +130,30 @@ static fault *parse(blob *file, const char *name, model **m) {
     return fault_new(FAULT_too_large, "%s is longer than a model's limit of %d bytes", name, MODEL_MAX_BYTES);
 }
 
-static void add_model_name(json_t *known, const char *file) {
-    const char *dot = file ? strrchr(file, '.') : NULL;
-    if (dot) json_object_setn_new(known, file, (size_t)(dot - file), json_null());
-}
-
 static fault *no_model(const inputs *in, const char *name) {
     json_auto_t *known = json_object();
-    for (const asset *a = assets_all; a->path; a++) add_model_name(known, assets_name_in(a, "kernels/models/"));
+    for (const asset *a = assets_all; a->path; a++) {
+        const char *file = assets_name_in(a, "kernels/models/");
+        if (file) json_object_setn_new(known, file, strcspn(file, "."), json_null());
+    }
     AUTO_FREE char *folder = in->uploads ? memory_format("%s/models", in->uploads) : NULL;
     json_auto_t *uploaded = folder ? file_list(folder) : NULL;
     for (size_t i = 0; i < json_array_size(uploaded); i++)
-        add_model_name(known, json_string_value(json_array_get(uploaded, i)));
+        json_object_set_new(known, json_string_value(json_array_get(uploaded, i)), json_null());
     fault *f = fault_new(FAULT_no_model, "there is no model \"%.80s\"", name);
     return fault_suggest(fault_with(f, "field", json_string("model")), name, known);
 }
 
 fault *inputs_model(const inputs *in, const char *name, model **m) {
     AUTO_FREE char *file_name = memory_format("%s.glsl", name);
-    bool attached = json_object_get(in->attachments, name);
-    const asset *builtin = attached ? NULL : assets_find("kernels/models/", file_name);
-    if (builtin) return model_parse(builtin->data, builtin->size, m);
+    const asset *builtin = assets_find("kernels/models/", file_name);
+    bool attached = json_object_get(in->attachments, name), uploaded = in->uploads && !attached;
     AUTO_BLOB blob *file = NULL;
-    bool uploaded = in->uploads && !attached;
-    json_auto_t *f = uploaded ? open_upload(in, "models", name, ".glsl", &file) : open_named(in, name, &file);
-    if (!f) return parse(file, name, m);
-    return fault_code_of(f) == FAULT_no_file && (uploaded || !strpbrk(name, "./")) ? no_model(in, name)
-                                                                                   : json_incref(f);
+    json_auto_t *f = uploaded ? open_upload(in, "models", name, &file) : open_named(in, name, &file);
+    if (!f && (attached || uploaded || !builtin)) return parse(file, name, m);
+    if (builtin && !attached) return model_parse(builtin->data, builtin->size, m);
+    bool unknown = fault_code_of(f) == FAULT_no_file && (uploaded || !strpbrk(name, "./"));
+    return unknown ? no_model(in, name) : json_incref(f);
 }
 
 fault *inputs_source(const inputs *in, const char *name, model **m) {

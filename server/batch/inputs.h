@@ -27,7 +27,7 @@ bool inputs_has(const inputs *in, const char *name);
 fault *inputs_alias(inputs *in, const char *name, json_t **alias);
 /* Opens a noted file or an alias. It refuses a file that has changed since. */
 fault *inputs_open(const inputs *in, const char *name, blob **file);
-/* Reads the job's "model": an attachment, a built-in model, or else a file or upload. Release *m either way. */
+/* Reads the job's "model": an attachment, an upload, a built-in model, or else a file. Release *m either way. */
 fault *inputs_model(const inputs *in, const char *name, model **m);
 /* Reads a noted file as a model. */
 fault *inputs_source(const inputs *in, const char *name, model **m);

@@ -6,6 +6,7 @@
 #include "model/settings.h"
 #include "session/devices.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -128,7 +129,7 @@ static void on_saved(void *context, link_reply *reply) {
     file_drop_draft(&l->saving.draft);
     if (l->phase == LANE_ENDED) return;
     plan_checkpoint(l, json_number_at(reply->result, "pause") + clock_now() - start);
-    if (f && !l->stopping) progress_say("run %zu: no checkpoint was written: %s", l->run.index, fault_message(f));
+    if (f) progress_say("run %zu: no checkpoint was written: %s", l->run.index, fault_message(f));
     if (l->phase == LANE_FINISHING) finish(l);
     else if (l->stopping) abandon(l, NULL);
 }
@@ -185,6 +186,14 @@ static json_t *device_request(const lane *l, const char *op) {
     return json_pack("{sssO}", "op", op, "egl_index", json_object_get(l->device, "egl_index"));
 }
 
+/* What a session from the run's checkpoint calls its model. NULL if the file's name won't do. */
+static json_t *plain_model_name(const job *j) {
+    const char *file = basename(json_string_value(j->model_name)), *dot = strrchr(file, '.');
+    AUTO_FREE char *name = memory_format("%.*s", (int)(dot && strcmp(dot, ".glsl") == 0 ? dot - file : INT_MAX), file);
+    json_auto_t *misfit = check_name(name, "model");
+    return misfit ? NULL : json_string(name);
+}
+
 static void enqueue_setup(lane *l) {
     const job_run *start = &l->run.start;
     const char *checkpoint = json_string_at(start->keys, "checkpoint"), *state = json_string_at(start->keys, "state");
@@ -194,7 +203,8 @@ static void enqueue_setup(lane *l) {
     } else {
         enqueue_offers(l);
         json_t *request = device_request(l, "create");
-        json_object_update_new(request, json_pack("{sOsO}", "settings", start->settings, "model", l->job->model_name));
+        json_object_update_new(request,
+                               json_pack("{sOso*}", "settings", start->settings, "model", plain_model_name(l->job)));
         enqueue(l, request, NULL, json_string_value(l->job->model_name));
     }
     json_auto_t *change = schedule_state_change(start->keys);
@@ -335,7 +345,7 @@ static void on_resumed(lane *l, link_reply *reply) {
         l->phase = LANE_RUNNING;
         l->run.recording = true;
         advance(l);
-    } else if (fault_code_of(f) == FAULT_does_not_fit || fault_code_of(f) == FAULT_storage) {
+    } else if (is_mishap(f) || fault_code_of(f) == FAULT_does_not_fit) {
         abandon(l, json_incref(f));
     } else {
         progress_say("run %zu: starts again, because its checkpoint is of no use: %s", l->run.index, fault_message(f));

@@ -51,7 +51,7 @@ static char *describe(const progress *p, double share, double left) {
     char *text;
     size_t size;
     FILE *out = memory_stream(&text, &size);
-    fprintf(out, "%3d%%  %zu of %zu runs done", (int)(100 * share), p->done, p->total);
+    fprintf(out, "%3d%%  %zu of %zu %s done", (int)(100 * share), p->done, p->total, p->total == 1 ? "run" : "runs");
     if (p->failed) fprintf(out, ", %zu failed", p->failed);
     if (left >= 3600) fprintf(out, ", %.0f h %02.0f min left", floor(left / 3600), floor(fmod(left, 3600) / 60));
     else if (left >= 60) fprintf(out, ", %.0f min %02.0f s left", floor(left / 60), fmod(left, 60));

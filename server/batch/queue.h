@@ -9,16 +9,14 @@ typedef struct queue_job queue_job;
 void queue_start(const char *device);
 /* Asks the running job to write its checkpoints and end, and refuses those that are being checked. */
 void queue_stop(void);
-/* Whether anything is left for the event loop to finish. */
-bool queue_is_busy(void);
+/* Waits for that. Once *hurry is set, the job does without its checkpoints. */
+void queue_wait(const bool *hurry);
 
 /* Has a process check the job file, which must last until `done`, and then queues it. The result is queue_json. */
 fault *queue_submit(blob *file, link_callback *done, void *context);
 fault *queue_find(const char *id, queue_job **j);
 json_t *queue_json(const queue_job *j);
 json_t *queue_list_json(void);
-/* The reply has the text of queue_json attached, with "results". */
-void queue_describe(const queue_job *j, link_callback *done, void *context);
 /* The folder of its output. The caller frees the path. */
 char *queue_output(const queue_job *j);
 bool queue_has_ended(const queue_job *j);

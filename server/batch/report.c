@@ -82,7 +82,8 @@ static fault *write_thumbnail(FILE *out, const charts_source *s, size_t run) {
     size_t room = file->size / 3 * 4 + 8;
     AUTO_FREE char *text = memory_new(room);
     lws_b64_encode_string(file->data, (int)file->size, text, (int)room);
-    fprintf(out, "<img alt=\"The last step of run %zu\" src=\"data:image/jpeg;base64,%s\">", run, text);
+    fprintf(out, "<img loading=\"lazy\" alt=\"The last step of run %zu\" src=\"data:image/jpeg;base64,%s\">", run,
+            text);
     return NULL;
 }
 

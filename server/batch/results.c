@@ -5,11 +5,13 @@
 static const char *const summaries[] = {"final", "mean"};
 
 typedef struct {
+    double sum, count;
+} total;
+
+typedef struct {
     json_t *names;
     double from;
-    struct {
-        double sum, count;
-    } * totals;
+    total *totals;
 } averaging;
 
 static void add_sample(void *context, json_t *row) {
@@ -24,8 +26,8 @@ static void add_sample(void *context, json_t *row) {
 
 fault *results_average(const job *j, const folder *f, size_t run, double from, json_t **means) {
     size_t count = json_array_size(j->measures);
-    averaging a = {j->measures, from, NULL};
-    AUTO_FREE void *totals = a.totals = memory_new((count + 1) * sizeof *a.totals);
+    AUTO_FREE total *totals = memory_new((count + 1) * sizeof *totals);
+    averaging a = {j->measures, from, totals};
     AUTO_FREE char *path = folder_run_path(f, run, FOLDER_MEASURES);
     TRY(sheet_read(path, add_sample, &a));
     *means = json_object();

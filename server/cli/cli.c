@@ -34,6 +34,14 @@ void cli_parse(int argc, char **argv, const cli_syntax *syntax) {
     exit(EXIT_BAD_INPUT);
 }
 
+fault *cli_number(const char *text, const char *option, const check_rule *rule, double *number) {
+    if (!text) return NULL;
+    json_auto_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
+    if (!value) value = json_string_nocheck(text);
+    *number = json_number_value(value);
+    return check_value(value, option, rule);
+}
+
 int cli_finish(fault *f) {
     if (!f) return EXIT_SUCCESS;
     fprintf(stderr, "shoal: %s\n", fault_message(f));

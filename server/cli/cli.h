@@ -1,7 +1,7 @@
 /* The commands. Each takes the arguments after its name, and gives the exit status. */
 #pragma once
 
-#include "base/fault.h"
+#include "base/check.h"
 
 enum { EXIT_BAD_INPUT = 2 };
 
@@ -20,6 +20,8 @@ typedef struct {
 
 /* Reads argv from index 1. It exits after --help, or on bad usage. */
 void cli_parse(int argc, char **argv, const cli_syntax *syntax);
+/* Reads the value of an option. If that is NULL, *number stays as it is. */
+fault *cli_number(const char *text, const char *option, const check_rule *rule, double *number);
 /* Prints and frees a fault, if there is one, and gives the exit status for it. */
 int cli_finish(fault *f);
 

@@ -23,23 +23,15 @@ static void on_stop(int number) {
     stop_signal = number;
 }
 
-static fault *read_number(const char *text, const char *option, const check_rule *rule, double *number) {
-    if (!text) return NULL;
-    json_auto_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
-    if (!value) value = json_string(text);
-    *number = json_number_value(value);
-    return check_value(value ? value : json_null(), option, rule);
-}
-
 static fault *read_options(const run_options *o, batch_desc *desc) {
     double workers = 0;
     *desc = (batch_desc){.out = o->out, .checkpoint_seconds = NAN, .stop = &stop_signal};
     if (!o->check && (!o->out || !*o->out))
         return fault_new(FAULT_bad_request, "give the folder for the output with --out DIR");
-    TRY(read_number(o->jobs, "--jobs", &(check_rule){.kind = CHECK_WHOLE, .min = 1, .max = BATCH_MAX_WORKERS},
-                    &workers));
-    TRY(read_number(o->checkpoint_every, "--checkpoint-every",
-                    &(check_rule){.kind = CHECK_NUMBER, .min = 0.01, .max = 1e9}, &desc->checkpoint_seconds));
+    TRY(cli_number(o->jobs, "--jobs", &(check_rule){.kind = CHECK_WHOLE, .min = 1, .max = BATCH_MAX_WORKERS},
+                   &workers));
+    TRY(cli_number(o->checkpoint_every, "--checkpoint-every",
+                   &(check_rule){.kind = CHECK_NUMBER, .min = 0.01, .max = 1e9}, &desc->checkpoint_seconds));
     desc->workers = (size_t)workers;
     return shard_choose(o->shard, &desc->shard);
 }

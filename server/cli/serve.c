@@ -6,7 +6,9 @@
 #include "base/pool.h"
 #include "base/shell.h"
 #include "base/version.h"
+#include "batch/queue.h"
 #include "cli/cli.h"
+#include "cli/signals.h"
 #include "session/compiler.h"
 #include "session/demo.h"
 #include "session/devices.h"
@@ -14,13 +16,10 @@
 #include "session/store.h"
 #include "stream/stream.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
 /* Enough for every connection, viewer and frame at once. libwebsockets sizes its tables by this limit. */
 enum { DESCRIPTORS = 8192 };
@@ -29,29 +28,13 @@ typedef struct {
     const char *listen, *state_dir, *device, *demo, *no_auth, *replay_seconds;
 } serve_options;
 
-static loop_watch signals;
 /* A second signal cuts the last checkpoints short. */
 static bool stopping, hurrying;
 
-static void on_signal(void *unused) {
-    struct signalfd_siginfo info;
-    if (read(signals.fd, &info, sizeof info) != sizeof info) return;
-    if (info.ssi_signo == SIGCHLD) link_reap(false);
-    else *(stopping ? &hurrying : &stopping) = true;
-}
+static void on_stop(int number) { *(stopping ? &hurrying : &stopping) = true; }
 
 static void prepare_process(void) {
-    sigset_t handled;
-    sigemptyset(&handled);
-    sigaddset(&handled, SIGINT);
-    sigaddset(&handled, SIGTERM);
-    sigaddset(&handled, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &handled, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    signals = (loop_watch){signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK), on_signal, NULL};
-    loop_add(&signals);
-
+    signals_watch(on_stop);
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = MIN(limit.rlim_max, DESCRIPTORS);
@@ -80,19 +63,14 @@ static void print_welcome(const char *authority, json_t *device) {
     fflush(stdout);
 }
 
-static fault *limit_replay(const char *text) {
-    json_auto_t *seconds = json_loads(text, JSON_DECODE_ANY, NULL);
-    if (!seconds) seconds = json_string(text);
-    TRY(check_value(seconds, "--replay-seconds", &(check_rule){.kind = CHECK_NUMBER, .max = 1e6}));
-    session_limit_replay(json_number_value(seconds));
-    return NULL;
-}
-
 static fault *start(const serve_options *options) {
     listener l;
     AUTO_FREE char *state_dir = NULL;
     json_t *device;
-    if (options->replay_seconds) TRY(limit_replay(options->replay_seconds));
+    double replay_seconds = SESSION_REPLAY_SECONDS;
+    TRY(cli_number(options->replay_seconds, "--replay-seconds", &(check_rule){.kind = CHECK_NUMBER, .max = 1e6},
+                   &replay_seconds));
+    session_limit_replay(replay_seconds);
     TRY(listener_open(options->listen, options->no_auth, &l));
     AUTO_FREE char *authority = l.authority;
     TRY(find_state_dir(options->state_dir, &state_dir));
@@ -109,6 +87,7 @@ static fault *start(const serve_options *options) {
     if (options->demo) TRY(demo_start());
     TRY(stream_start());
     TRY(http_start(l.fd));
+    queue_start(options->device);
     print_welcome(authority, device);
     return NULL;
 }
@@ -136,7 +115,9 @@ int cli_serve(int argc, char **argv) {
         stream_wait();
         loop_dispatch(false);
     }
+    queue_stop();
     session_stop_all(&hurrying);
+    queue_wait(&hurrying);
     compiler_stop();
     pool_drain();
     http_stop();

@@ -29,6 +29,7 @@ void signals_watch(void (*stop)(int number)) {
      * while a blocked signal still arrives here. */
     signal(SIGTERM, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     signals = (loop_watch){signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK), on_signal, NULL};
     loop_add(&signals);
 }

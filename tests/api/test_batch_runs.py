@@ -204,7 +204,7 @@ def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
         seen = b""
         while b"left" not in seen:
             seen += terminal.read(4096)
-    assert re.search(rb"\r.*\[-+\] +0% +0 of 1 runs done, \d+ h \d+ min left", seen)
+    assert re.search(rb"\r.*\[-+\] +0% +0 of 1 run done, \d+ h \d+ min left", seen)
 
 
 @pytest.mark.parametrize(
