@@ -34,6 +34,8 @@ void sheet_start_parser(struct csv_parser *parser, char delimiter);
 /* Whether a cell is a number, as programs or spreadsheets write one. A doubtful mark counts as the decimal one, unless
  * the style says otherwise. */
 bool sheet_number(const char *text, size_t length, sheet_style style, double *value, sheet_mark *mark);
+/* The length of the signs that make a line a comment, or 0. */
+size_t sheet_comment_signs(const char *at, const char *end);
 /* The start of the next line, after LF, CRLF or CR. */
 const char *sheet_next_line(const char *at, const char *end);
 

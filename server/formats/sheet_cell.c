@@ -16,6 +16,17 @@ const char *sheet_next_line(const char *at, const char *end) {
     return at + (at < end) + (end - at > 1 && at[0] == '\r' && at[1] == '\n');
 }
 
+/* A spreadsheet's #N/A or #DIV/0! is a cell. */
+size_t sheet_comment_signs(const char *at, const char *end) {
+    const char *text = at;
+    while (text < end && (*text == '#' || *text == '%' || *text == '/')) text++;
+    if (text == at || (*at == '/' && text == at + 1)) return 0;
+    const char *last = text;
+    while (last < end && (isupper((unsigned char)*last) || *last == '/' || *last == '0')) last++;
+    bool error = last - text >= 3 && (memcmp(text, "N/A", 3) == 0 || (last < end && (*last == '!' || *last == '?')));
+    return error ? 0 : (size_t)(text - at);
+}
+
 static size_t count_digits(const char *at, const char *end) {
     const char *start = at;
     while (at < end && (unsigned char)(*at - '0') < 10) at++;

@@ -80,10 +80,7 @@ static char take_lines(sample *s, const char *at, const char *end) {
     for (size_t number = 1; at < limit && s->count < MAX_LINES; number++) {
         const char *next = sheet_next_line(at, limit), *start = at;
         while (start < next && *start && strchr(" \r\n", *start)) start++;
-        const char *text = start, *quoted = start + (start < next && *start == '"');
-        while (text < next && *text && strchr("#%/", *text)) text++;
-        /* A spreadsheet's #N/A is no comment. */
-        if (text < next && *text == 'N' && text + 1 < next && text[1] == '/') text = start;
+        const char *text = start + sheet_comment_signs(start, next), *quoted = start + (start < next && *start == '"');
         if (!s->count && next - quoted >= 5 && strncasecmp(quoted, "sep=", 4) == 0) declared = quoted[4];
         else if (start < next)
             s->lines[s->count++] = (line){text > start ? text : at, next, number, .comment = text > start};

@@ -3,7 +3,6 @@
 #include "formats/crew.h"
 #include "formats/sheet.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -38,8 +37,8 @@ typedef struct {
     int last_end;         /* The character that ended the last line. */
     size_t cells, filled; /* Of the row: so far, and up to the last that isn't empty. */
     size_t stored;
-    char opening[2]; /* Of the row. */
-    sighting bad;    /* Its first cell that has no fitting number. */
+    bool comment, summary;
+    sighting bad; /* The row's first cell that has no fitting number. */
     fault *failure;
 } scan;
 
@@ -78,35 +77,40 @@ static size_t count_breaks(const char *text, size_t length) {
     return breaks;
 }
 
-static void take_cell(void *data, size_t length, void *context) {
-    scan *s = context;
-    const char *text = data;
-    const reading *job = s->job;
-    if (s->failure || (!length && job->sheet.style.delimiter == ' ')) return;
-    size_t column = s->cells++;
-    if (length) s->filled = s->cells;
-    if (length && !column) memcpy(s->opening, text, MIN(length, sizeof s->opening));
-    if (column >= job->width || !job->columns[column].part) {
-        s->line += count_breaks(text, length);
-        return;
-    }
+/* Whether a row's label shows that it sums up the others. */
+static bool is_summary(const char *text, size_t length) {
+    static const char *const labels[] = {"total", "totals", "grand total", "sum", "summe", "mean", "average"};
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (length == strlen(labels[i]) && strncasecmp(text, labels[i], length) == 0) return true;
+    return false;
+}
+
+static void take_number(scan *s, size_t column, const char *text, size_t length) {
+    const intake_column *c = &s->job->columns[column];
     double value;
     sheet_mark mark;
-    if (!sheet_number(text, length, job->sheet.style, &value, &mark)) value = NAN;
-    else if (!s->piece.marks[mark].line && *s->opening != '#')
-        note(&s->piece.marks[mark], s->line, column, text, length);
-    if (intake_put(&job->columns[column], s->piece.first_row + s->piece.rows, 0, value)) s->stored++;
+    if (!sheet_number(text, length, s->job->sheet.style, &value, &mark)) value = NAN;
+    else if (!c->ids) note(&s->piece.marks[mark], s->line, column, text, length);
+    if (intake_put(c, s->piece.first_row + s->piece.rows, 0, value)) s->stored++;
     else note(&s->bad, s->line, column, text, length);
 }
 
-/* A spreadsheet's #N/A or #DIV/0! at the start of a row is no comment. */
-static bool is_comment(const scan *s) {
-    return s->opening[0] == '#' &&
-           (s->filled != s->job->width || !(isupper((unsigned char)s->opening[1]) || s->opening[1] == '#'));
+static void take_cell(void *data, size_t length, void *context) {
+    scan *s = context;
+    const char *text = data;
+    if (s->failure || (!length && s->job->sheet.style.delimiter == ' ')) return;
+    size_t column = s->cells++;
+    if (length && !s->filled && *text > '9') s->summary = is_summary(text, length);
+    if (length && !column) s->comment = sheet_comment_signs(text, text + length);
+    if (length) s->filled = s->cells;
+    if (!s->comment && column < s->job->width && s->job->columns[column].part) take_number(s, column, text, length);
+    else s->line += count_breaks(text, length);
 }
 
 static fault *check_row(const scan *s) {
     const reading *job = s->job;
+    if (s->summary)
+        return fault_new(FAULT_bad_csv, "line %zu sums up other rows, and is no particle; remove it", s->line);
     if (s->filled > job->width || (s->cells < job->width && s->stored < job->used) ||
         (s->cells < job->width && job->sheet.style.delimiter == ' '))
         return fault_new(FAULT_bad_csv, "line %zu has %zu value%s, but %s %zu; %s", s->line, s->filled,
@@ -121,11 +125,11 @@ static fault *check_row(const scan *s) {
 static void end_row(int ending, void *context) {
     scan *s = context;
     if (s->failure) return;
-    if (s->filled && !is_comment(s) && !(s->failure = check_row(s))) s->piece.rows++;
+    if (s->filled && !s->comment && !(s->failure = check_row(s))) s->piece.rows++;
     s->line += ending != '\n' || s->last_end != '\r' || s->cells;
     s->last_end = ending;
     s->cells = s->filled = s->stored = s->bad.line = 0;
-    memset(s->opening, 0, sizeof s->opening);
+    s->comment = s->summary = false;
 }
 
 static fault *read_piece(void *context, size_t index) {

@@ -1,9 +1,14 @@
-"""The rates of state files in and out, and the memory that they take."""
+"""The rates of state files in and out, and the memory that they take.
+
+Memory is sampled during a session's first transfer, which also pays for its buffers and programs. Sampling slows the
+processes, so the time is that of a second transfer.
+"""
 
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -80,11 +85,11 @@ def result(count: int, file: np.ndarray, duration: float, samples: list[int]) ->
 
 
 def export_rate(daemon: Daemon, client: Client, format: str, count: int) -> Result:
-    """Of a session's first download, which also pays for its buffers and programs."""
     with client.create("bench", MODEL, count=count) as session:
         session.step(10)
         with watched(daemon) as samples:
-            file, duration = download(session, format)
+            download(session, format)
+        file, duration = download(session, format)
     return result(count, file, duration, samples)
 
 
@@ -92,6 +97,9 @@ def import_rate(daemon: Daemon, client: Client, format: str, count: int) -> Resu
     with client.create("bench", MODEL, count=count) as session:
         session.step(10)
         file, _ = download(session, format)
-    with client.create("bench", MODEL, count=count) as session, watched(daemon) as samples:
-        duration = seconds(session.request, "PUT", f"/state.{format}", file.data)
+    with client.create("bench", MODEL, count=count) as session:
+        upload = partial(session.request, "PUT", f"/state.{format}", file.data)
+        with watched(daemon) as samples:
+            upload()
+        duration = seconds(upload)
     return result(count, file, duration, samples)
