@@ -1,15 +1,11 @@
-/* The files that a job names: its attachments, and what lies beside it. */
+/* The files that a job names: each is hashed once, and must not change after that. */
 #pragma once
 
-#include "base/blob.h"
+#include "batch/lookup.h"
 #include "model/model.h"
 
 typedef struct {
-    char *folder; /* The job file's. */
-    /* For a daemon's job, a folder with "models" and "files". The job can then name nothing else, and keeps a hard link
-     * to each one that it names. */
-    const char *uploads;
-    json_t *attachments;
+    lookup lookup;
     json_t *hashes;  /* By name, of each file that has been noted. */
     json_t *stamps;  /* By name, the size and time that a file had then. */
     json_t *aliases; /* The name that each alias stands for. */
@@ -27,7 +23,7 @@ bool inputs_has(const inputs *in, const char *name);
 fault *inputs_alias(inputs *in, const char *name, json_t **alias);
 /* Opens a noted file or an alias. It refuses a file that has changed since. */
 fault *inputs_open(const inputs *in, const char *name, blob **file);
-/* Reads the job's "model": an attachment, an upload, a built-in model, or else a file. Release *m either way. */
+/* Reads the job's "model". Release *m either way. */
 fault *inputs_model(const inputs *in, const char *name, model **m);
 /* Reads a noted file as a model. */
 fault *inputs_source(const inputs *in, const char *name, model **m);

@@ -30,7 +30,7 @@ typedef struct {
 #define AUTO_JOB __attribute__((cleanup(job_free)))
 #define AUTO_RUN __attribute__((cleanup(job_free_run)))
 
-/* Start with zeros, and free the job either way. inputs.h explains `uploads`. For a "checkpoint" it waits for a worker,
+/* Start with zeros, and free the job either way. lookup.h explains `uploads`. For a "checkpoint" it waits for a worker,
  * in the event loop. */
 fault *job_read(const char *path, const char *uploads, job *j);
 void job_free(job *j);
