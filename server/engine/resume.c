@@ -7,10 +7,11 @@ json_t *engine_save(const engine *e) {
     ITEMS_EACH(image, e->model->images) {
         if (e->textures[image - e->model->images.at].given) json_array_append_new(given, json_string(image->name));
     }
+    /* The sample of the present step is left out, because it exists only if someone has asked for it. */
     return json_pack("{sIsIsfsIsIsososo}", "step", (json_int_t)e->step, "origin_step", (json_int_t)e->run.origin_step,
                      "origin_time", e->run.origin_time, "living", (json_int_t)e->population.living, "next_id",
                      (json_int_t)e->population.next_id, "uploaded_images", given, "input", input_save(e), "history",
-                     engine_history(e, 0, UINT64_MAX));
+                     engine_history(e, 0, e->step));
 }
 
 fault *engine_resume(engine *e, json_t *saved) {

@@ -41,10 +41,15 @@ static catalog_entry *lookup(const char *name) {
     return NULL;
 }
 
+static int by_name(const void *a, const void *b) {
+    return strverscmp(((const catalog_entry *)a)->name, ((const catalog_entry *)b)->name);
+}
+
 static void enter(const catalog_entry *entry) {
     catalog_entry *replaced = lookup(entry->name);
     if (replaced) model_release(&replaced->model);
     *(replaced ? replaced : &entries[entry_count++]) = *entry;
+    qsort(entries + builtin_count, entry_count - builtin_count, sizeof *entries, by_name);
 }
 
 static fault *load_uploaded(const char *name) {

@@ -52,7 +52,13 @@ fault *store_find(const char *name, const blob **file) {
     return s ? NULL : missing(name);
 }
 
+static int by_name(const void *a, const void *b) {
+    return strverscmp(json_string_at(((const stored *)a)->entry, "name"),
+                      json_string_at(((const stored *)b)->entry, "name"));
+}
+
 json_t *store_json(void) {
+    qsort(files, file_count, sizeof *files, by_name);
     json_t *list = json_array();
     for (size_t i = 0; i < file_count; i++) json_array_append(list, files[i].entry);
     return json_pack("{so}", "files", list);

@@ -87,7 +87,7 @@ static fault *write_file(job *j) {
 void writes_table(writes *w, const char *path, json_t *output, model *m, table *t) {
     job j = {.work = write_file, .json = json_deep_copy(output), .model = model_retain(m), .table = *t};
     for (int i = 0; i < t->count; i++) j.bytes += 4 * layout_values(&t->parts[i].layout);
-    t->count = 0;
+    *t = (table){0};
     submit(w, path, &j);
 }
 
