@@ -1,3 +1,3 @@
 #pragma once
 
-#define SHOAL_VERSION "0.2.0"
+#define SHOAL_VERSION "0.3.0"
