@@ -26,7 +26,10 @@ def component(reference):
 def operations(session):
     """Every method and path of the API, for a session of this name."""
     return [
-        (method.upper(), template.format(session=session, model="boids", field="position", file="sample", recording="0", job="0"))
+        (
+            method.upper(),
+            template.format(session=session, model="boids", field="position", file="sample", recording="0", job="0"),
+        )
         for template, item in SPEC["paths"].items()
         for method in sorted(item.keys() - {"parameters"})
     ]

@@ -1,5 +1,6 @@
 """Tokens, origins and hosts, on REST and on the stream."""
 
+import re
 import stat
 
 import pytest
@@ -71,6 +72,9 @@ def test_the_view_token_only_reads(api, daemon, session, create):
                 assert guest.request(method, path.replace(session.name, picture.name)).status == 200
             elif path.endswith(("/mesh", "/texture.png")):
                 assert guest.request(method, path.replace(session.name, meshes.name)).status == 200
+            elif re.search("/recording$|/recordings/|/jobs/", path):
+                with refused("no_job" if "/jobs/" in path else "no_recording"):
+                    guest.request(method, path)
             elif not path.endswith("/stream"):
                 assert guest.request(method, path).status == 200
     assert watch(guest, session) == 1

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 import numpy as np
 from jsonschema import Draft202012Validator
@@ -38,6 +39,16 @@ def test_the_api_examples(daemon, tmp_path):
     assert rings.shape == (180, 320, 3)
     assert rings.std(axis=0).min() > 50 > 2 > stripes.std(axis=0).max()
     assert abs(negative + rings - 255).max() <= 1
+
+
+def test_the_examples_of_saving_and_recording(daemon, api, tmp_path):
+    saving, recording = ((REPOSITORY / "docs" / name).read_text() for name in ("saving.md", "recording.md"))
+    run_example(daemon, tmp_path, "".join(blocks(saving, "sh") + blocks(recording, "sh")))
+    assert run(sys.executable, "-c", blocks(saving, "python")[0], cwd=tmp_path).stdout == "50 (256, 3)\n"
+    assert shoal(*re.search(r"`shoal (run [^`]+)`", saving)[1].split(), cwd=tmp_path).returncode == 0
+    assert (tmp_path / "branch" / "run-0000" / "step-000100.npz").exists()
+    take = api.get("/v1/recordings")["recordings"][-1]
+    assert len(api.get(f"/v1/recordings/{take['id']}")["files"]) == 5 + 3 + 1
 
 
 def test_the_model_example(daemon, create, tmp_path):

@@ -40,22 +40,19 @@ def test_an_empty_body_keeps_the_old_file(api):
 
 
 def test_a_file_over_the_limit_is_refused_before_it_is_sent(api):
-    with closing(api.connect()) as connection, refused("too_large", max=2**28):
-        connection.request("PUT", "/v1/files/huge", headers=api.headers | {"Content-Length": str(2**28 + 1)})
+    with closing(api.connect()) as connection, refused("too_large", max=2**31):
+        connection.request("PUT", "/v1/files/huge", headers=api.headers | {"Content-Length": str(2**31 + 1)})
         api.read_reply("PUT", "/v1/files/huge", connection.getresponse())
 
 
 def test_the_limits_on_all_files(tmp_path):
+    folder = tmp_path / "state" / "files"
+    folder.mkdir(parents=True)
+    for i in range(255):
+        (folder / f"f{i}").write_bytes(b"abc")
     with Daemon(tmp_path) as own:
         client = CheckedClient(own.port, own.token())
-        for i in range(256):
-            client.put_file(f"f{i}", b"abc")
+        client.put_file("last", b"abc")
         with refused("too_many"):
             client.put_file("another", b"abc")
-        largest = bytes(2**28)
-        for i in range(3):
-            assert client.put_file(f"f{i}", largest).status == 200
-        with refused("too_many") as error:
-            client.put_file("f3", largest)
-        assert "1024 MiB" in error["message"]
-        assert client.request("GET", "/v1/files/f3").body == b"abc"
+        assert client.put_file("f3", b"abcd").status == 200

@@ -17,6 +17,7 @@ import packing
 from daemon_process import BINARY, Daemon
 from drawing import draw_time, swap_time
 from encoding import audience, frame_rate
+from keeping import checkpoint_cost, restart_seconds
 from meshes import mesh_time
 from rest_client import ApiError, Client
 from transfer import export_rate, import_rate
@@ -66,6 +67,15 @@ def encoding_rows(bench: Bench) -> list[Row]:
         Row("video for 100 who share vp8", unit, lambda: audience(bench, "vp8", 100, False), target="30"),
         Row("video for 8 cameras, vp8", unit, lambda: audience(bench, "vp8", 8, True), target="30"),
         Row("video for 100 cameras, vp8", unit, lambda: audience(bench, "vp8", 100, True)),
+    ]
+
+
+def keeping_rows(bench: Bench, daemon: Daemon) -> list[Row]:
+    binary, large = Path(daemon.process.args[0]), bench.size(1 << 24)
+    return [
+        Row("saving 2^20, cost", "%", partial(checkpoint_cost, binary, bench.size(1 << 20)), target="<2"),
+        Row("saving 2^24, after SIGTERM", "s", partial(restart_seconds, binary, large, False)),
+        Row("saving 2^24, after SIGKILL", "s", partial(restart_seconds, binary, large, True), target="<60"),
     ]
 
 
@@ -137,6 +147,7 @@ def rows(bench: Bench, daemon: Daemon) -> list[Row]:
         Row("download 2^24 positions", "GB/s", lambda: bench.download(large), target=">=1"),
         Row("upload 2^24 positions", "GB/s", lambda: bench.upload(large)),
         *transfer_rows(bench, daemon),
+        *keeping_rows(bench, daemon),
         Row("GPU memory 2^20", "B/boid", lambda: bench.memory(million), target="<200"),
         Row("GPU memory 2^24", "B/boid", lambda: bench.memory(large), target="<200"),
     ]
