@@ -1,11 +1,11 @@
 // The viewer's rules for choosing, with measurements that no software device would give.
 import assert from "node:assert/strict";
-import { createRequire } from "node:module";
 import { describe, it } from "node:test";
 import { fileURLToPath } from "node:url";
+import { webModule } from "./support/modules.mjs";
 
 const web = new URL("../../web/", import.meta.url);
-const { outputFiles } = createRequire(web)("esbuild").buildSync({
+const { outputFiles } = webModule("esbuild").buildSync({
   stdin: {
     contents: ["tuning/tuner", "tuning/meters", "tuning/choice", "render/needs"]
       .map((name) => `export * from "./${name}";`)

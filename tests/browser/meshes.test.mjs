@@ -37,9 +37,7 @@ function assertQuarters(pixels, [x, y], reach) {
 async function uploadQuarters(daemon) {
   await daemon.api("PUT", "models/quarters", modelFile({ size: [16, 16] }, QUARTERS));
   await daemon.create("quarters", { model: "quarters" });
-  const headers = { Authorization: `Bearer ${daemon.token}` };
-  const png = await fetch(`${daemon.url}/v1/sessions/quarters/frame.png`, { headers });
-  await daemon.api("PUT", "files/quarters.png", await png.blob());
+  await daemon.api("PUT", "files/quarters.png", await daemon.bytes("sessions/quarters/frame.png"));
 }
 
 suite("uploaded meshes and textures", (test) => {

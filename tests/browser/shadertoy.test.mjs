@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, describe, it } from "node:test";
+import { launchChromium } from "./support/chromium.mjs";
 import { Daemon } from "./support/daemon.mjs";
+import { decodePng } from "./support/picture.mjs";
 import { playInPage } from "./support/player.mjs";
-import { launchChromium } from "./support/suite.mjs";
 
 const SIZE = [64, 32];
 const DT = 0.25;
@@ -75,13 +76,6 @@ const SCENES = {
     }`,
 };
 
-async function decodeInPage(base64) {
-  const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]));
-  const context = new OffscreenCanvas(image.width, image.height).getContext("2d", { willReadFrequently: true });
-  context.drawImage(image, 0, 0);
-  return [...context.getImageData(0, 0, image.width, image.height).data];
-}
-
 async function playInShoal(daemon, source, inputs) {
   await daemon.api("PUT", "models/toy", source);
   await daemon.create("toy", { model: "toy", size: SIZE, dt: DT });
@@ -89,11 +83,9 @@ async function playInShoal(daemon, source, inputs) {
     if (Object.keys(input).length) await daemon.api("PATCH", "sessions/toy", input);
     await daemon.api("POST", "sessions/toy/step", {});
   }
-  const headers = { Authorization: `Bearer ${daemon.token}`, Connection: "close" };
-  const response = await fetch(`${daemon.url}/v1/sessions/toy/frame.png`, { headers });
-  const png = Buffer.from(await response.arrayBuffer());
+  const png = await daemon.bytes("sessions/toy/frame.png");
   await daemon.api("DELETE", "sessions/toy");
-  return png.toString("base64");
+  return png;
 }
 
 describe("shaders from other sites", () => {
@@ -110,8 +102,8 @@ describe("shaders from other sites", () => {
   /** Fails unless Shoal and WebGL draw the same, and gives WebGL's bytes of red, green, blue and alpha. */
   async function drawBoth(source, inputs) {
     const settings = { source, size: SIZE, dt: DT, steps: inputs.length - 1, inputs };
-    const theirs = await page.evaluate(decodeInPage, await page.evaluate(playInPage, settings));
-    const ours = await page.evaluate(decodeInPage, await playInShoal(daemon, source, inputs));
+    const theirs = decodePng(Buffer.from(await page.evaluate(playInPage, settings), "base64")).data;
+    const ours = decodePng(await playInShoal(daemon, source, inputs)).data;
     assert.equal(ours.length, theirs.length);
     assert.equal(ours.filter((level, i) => Math.abs(level - theirs[i]) > 3).length, 0);
     return theirs;

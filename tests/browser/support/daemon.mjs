@@ -63,15 +63,24 @@ export class Daemon {
     return children.join(" ").split(" ").filter(Boolean).map(Number);
   }
 
-  /** A request under /v1/ that must succeed. */
-  async api(method, path, body) {
+  /** A request under /v1/ that must succeed. Gives the answer's bytes. */
+  async bytes(path, method = "GET", body = undefined) {
     const response = await fetch(`${this.url}/v1/${path}`, {
       method,
       headers: { Authorization: `Bearer ${this.token}`, Connection: "close" },
       body: body?.constructor === Object ? JSON.stringify(body) : body,
     });
-    const text = await response.text();
-    assert.ok(response.ok, `${method} ${path}: ${response.status} ${text}`);
+    const bytes = Buffer.from(await response.arrayBuffer());
+    if (!response.ok) assert.fail(`${method} ${path}: ${response.status} ${bytes}`);
+    return bytes;
+  }
+
+  async text(path) {
+    return String(await this.bytes(path));
+  }
+
+  async api(method, path, body) {
+    const text = String(await this.bytes(path, method, body));
     return text && JSON.parse(text);
   }
 
