@@ -9,7 +9,12 @@ const outdir = resolve(here, process.env.WEB_OUT || "../build/web");
 
 await build({
   absWorkingDir: here,
-  entryPoints: { app: "src/main.ts", receiver: "src/receiver/main.ts" },
+  entryPoints: {
+    app: "src/main.ts",
+    receiver: "src/receiver/main.ts",
+    editor: "src/lazy/editor.ts",
+    chart: "src/lazy/chart.ts",
+  },
   outdir,
   bundle: true,
   format: "esm",

@@ -13,6 +13,7 @@ static const char *type_of(const char *name) {
         {".js", "text/javascript; charset=utf-8"},
         {".css", "text/css; charset=utf-8"},
         {".svg", "image/svg+xml"},
+        {".webp", "image/webp"},
     };
     const char *extension = strrchr(name, '.');
     for (size_t i = 0; extension && i < COUNT_OF(types); i++)
@@ -27,7 +28,7 @@ fault *site_file(request *r) {
     request_send_bytes(r, type_of(name), file->data, file->size);
     if (compressed) request_add_header(r, "Content-Encoding", "gzip");
     request_add_header(r, "Content-Security-Policy",
-                       "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+                       "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
                        "connect-src 'self' ws: wss:; frame-ancestors 'none'");
     return NULL;
 }

@@ -1,4 +1,6 @@
+import "uplot/dist/uPlot.min.css";
 import "./styles/base.css";
+import "./styles/forms.css";
 import "./styles/home.css";
 import "./styles/session.css";
 import "./styles/controls.css";

@@ -10,6 +10,7 @@ export { launchChromium, PLAIN_HOST } from "./chromium.mjs";
 const PATIENCE_MS = 30_000;
 
 export const SMALL = { width: 480, height: 360 };
+export const PHONE = { viewport: { width: 360, height: 640 }, isMobile: true, hasTouch: true };
 export const DESKTOP = { width: 1000, height: 700 };
 
 /** Repeats a check until it stops throwing, and returns its result. */
@@ -52,7 +53,8 @@ async function runTest(browser, daemon, body, t) {
         faults.push(message.text());
     });
     page.on("request", (request) => {
-      if (!request.url().startsWith(`${base}/`)) faults.push(`Request for ${request.url()}`);
+      if (!request.url().startsWith(`${base}/`) && !request.url().startsWith("blob:"))
+        faults.push(`Request for ${request.url()}`);
     });
     await prepare?.(page);
     await page.goto(`${base}/${hash}`);

@@ -1,12 +1,6 @@
-// A cookie would reach every port of this host. The path in the key keeps apart daemons behind one proxy.
-const KEY = `shoal.token:${new URL(".", location.href).pathname}`;
+import { store, stored } from "../storage";
 
-let token: string | null = null;
-try {
-  token = localStorage.getItem(KEY);
-} catch {
-  // With storage blocked, a login lasts as long as the page.
-}
+let token = stored("token");
 
 export function currentToken(): string | null {
   return token;
@@ -15,10 +9,5 @@ export function currentToken(): string | null {
 export function keepToken(value: string | null): void {
   // fetch throws on a header that is not plain text, which would look like a daemon that is down.
   token = value !== null && /^[ -~]+$/.test(value) ? value : null;
-  try {
-    if (token === null) localStorage.removeItem(KEY);
-    else localStorage.setItem(KEY, token);
-  } catch {
-    // As above.
-  }
+  store("token", token);
 }

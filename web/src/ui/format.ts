@@ -19,13 +19,23 @@ export function bitsPerSecond(bytesPerSecond: number): string {
   return megabits < 1 ? `${whole(1000 * megabits)} kbit/s` : `${reading(megabits)} Mbit/s`;
 }
 
+export function fileSize(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
+  return power === 0 ? `${bytes} B` : `${reading(bytes / 1000 ** power)} ${"kMGT"[power - 1]}B`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 90) return `${whole(seconds)} s`;
+  return seconds < 5400 ? `${whole(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
 /** A setting: whole numbers in full, and others to the digits that a float32 is sure to hold. */
 export function setting(value: number): string {
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));
 }
 
 /** How large a session is: its particles, or else its pixels. */
-export function measurements({ count, alive, size }: Session): string {
+export function measurements({ count, alive, size }: Pick<Session, "count" | "alive" | "size">): string {
   if (count === 0) return size ? size.join(" × ") : "";
   return `${alive < count ? `${whole(alive)} of ` : ""}${whole(count)} ${count === 1 ? "particle" : "particles"}`;
 }

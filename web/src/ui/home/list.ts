@@ -1,59 +1,73 @@
 import type { Session } from "../../api/types";
 import { hashFor } from "../../route";
-import { button, el, setNote, setText } from "../dom";
+import { el, iconButton, setNote, setText, showStatus } from "../dom";
 import { deviceName, measurements, whole } from "../format";
-import { icon } from "../icons";
+import { KeyedList } from "../keyed";
+import { Picture } from "../picture";
 
-function sessionRow(name: string, onRemove: () => void) {
-  const model = el("small");
-  const status = el("span", { class: "status" });
-  const count = el("span");
-  const step = el("span");
-  const device = el("span", { class: "device" });
-  const error = el("span", { class: "problem" });
-  const title = el("span", { class: "name" }, el("strong", {}, name), model);
-  const element = el(
-    "li",
-    {},
-    el("a", { href: hashFor(name) }, title, status, count, step, device, error),
-    button({ class: "icon", title: "Delete", "aria-label": `Delete ${name}` }, onRemove, icon("remove")),
-  );
-  const update = (session: Session) => {
-    status.dataset.status = session.status;
-    setText(status, session.status);
-    setText(model, session.model);
-    setText(count, measurements(session));
-    setText(step, `step ${whole(session.step)}`);
-    setText(device, deviceName(session));
-    setNote(error, session.error?.message ?? "");
-  };
-  return { element, update };
+export class SessionCard {
+  readonly picture: Picture;
+  private readonly status = el("span", { class: "status" });
+  private readonly about = el("span");
+  private readonly progress = el("small");
+  private readonly error = el("small", { class: "problem" });
+  readonly element: HTMLElement;
+
+  constructor(
+    public session: Session,
+    onRemove: ((name: string) => void) | null,
+  ) {
+    const { name } = session;
+    this.picture = new Picture(name);
+    const title = el("span", { class: "headline" }, el("strong", {}, name), this.status);
+    const caption = el("span", { class: "caption" }, title, this.about, this.progress, this.error);
+    this.element = el(
+      "li",
+      { class: "tile" },
+      el("a", { class: "face", href: hashFor(name) }, this.picture.element, caption),
+      el("span", { class: "corner" }, onRemove ? iconButton("remove", `Delete ${name}`, () => onRemove(name)) : ""),
+    );
+  }
+
+  update(session: Session): void {
+    this.session = session;
+    showStatus(this.status, session.status);
+    setText(this.about, [session.model, measurements(session)].filter(Boolean).join(" · "));
+    setText(this.progress, `step ${whole(session.step)} · ${deviceName(session)}`);
+    setNote(this.error, session.error?.message ?? "");
+  }
+
+  dispose(): void {
+    this.picture.dispose();
+  }
 }
 
-/** Rows are updated in place, so that a refresh doesn't take away a click or the focus. */
 export class SessionList {
-  private readonly rows = new Map<string, ReturnType<typeof sessionRow>>();
-  private readonly list = el("ul", { class: "sessions" });
-  private readonly empty = el("p", { class: "empty", hidden: "" }, "No sessions yet. Start one below.");
-  readonly element = el("section", {}, el("h2", {}, "Sessions"), this.list, this.empty);
+  private readonly list: KeyedList<Session, SessionCard>;
+  private readonly empty = el("p", { class: "empty" }, "No sessions yet.");
+  private mayChange = false;
+  readonly element: HTMLElement;
 
-  constructor(private readonly onRemove: (name: string) => void) {}
+  constructor(onRemove: (name: string) => void, signal: AbortSignal) {
+    const list = el("ul", { class: "tiles", "aria-label": "Sessions" });
+    this.list = new KeyedList(
+      list,
+      ({ name }) => name,
+      (session) => new SessionCard(session, this.mayChange ? onRemove : null),
+    );
+    this.element = el("section", { hidden: "" }, el("header", {}, el("h2", {}, "Sessions")), list, this.empty);
+    signal.addEventListener("abort", () => this.list.update([]));
+  }
 
-  update(sessions: Session[]): void {
-    for (const [name, row] of this.rows) {
-      if (sessions.some((session) => session.name === name)) continue;
-      row.element.remove();
-      this.rows.delete(name);
-    }
-    for (const session of sessions) {
-      let row = this.rows.get(session.name);
-      if (!row) {
-        row = sessionRow(session.name, () => this.onRemove(session.name));
-        this.rows.set(session.name, row);
-        this.list.append(row.element);
-      }
-      row.update(session);
-    }
+  get cards(): SessionCard[] {
+    return [...this.list.rows.values()];
+  }
+
+  /** Someone who can start a session needs no telling that there is none. */
+  update(sessions: Session[], mayChange: boolean): void {
+    this.mayChange = mayChange;
+    this.list.update(sessions);
     this.empty.hidden = sessions.length > 0;
+    this.element.hidden = mayChange && sessions.length === 0;
   }
 }

@@ -1,30 +1,83 @@
-import { rest } from "../../api/rest";
-import { repeat } from "../../timing";
-import { brand, el, setNote } from "../dom";
-import { explain } from "../format";
-import { Toast } from "../toast";
-import { CreateForm } from "./create";
+import { type Creation, type ListedModel, rest } from "../../api/rest";
+import type { Session } from "../../api/types";
+import { hashFor } from "../../route";
+import { openDialog } from "../dialog";
+import { freeName, freeSessionName } from "../names";
+import { Shell } from "../shell";
+import { restoreIfCheckpoint, saveModel, UPLOAD_KINDS, uploadOf } from "../uploads";
+import { Gallery } from "./gallery";
 import { SessionList } from "./list";
+import { usualSizes } from "./sizes";
+import { optionsForm, stateForm } from "./start";
+import { keepThumbnails } from "./thumbnails";
+
+/** The models' headers are large, and seldom change. */
+const MODELS_MS = 5000;
 
 export function homePage(signal: AbortSignal): HTMLElement {
-  const toast = new Toast();
-  const offline = el("p", { class: "notice", role: "status", hidden: "" });
-  const form = new CreateForm();
-  const list = new SessionList((name) => {
-    if (confirm(`Delete the session "${name}" and its state?`)) rest.remove(name).then(refresh, toast.report);
-  });
+  let models: ListedModel[] = [];
+  let software = false;
+  let modelsDue = 0;
 
-  async function refresh(): Promise<void> {
-    try {
-      const [sessions, models] = await Promise.all([rest.sessions(), rest.models()]);
-      list.update(sessions);
-      form.update(models, sessions);
-      setNote(offline, "");
-    } catch (error) {
-      setNote(offline, `${explain(error)} Reconnecting…`);
-    }
+  const shell = new Shell(
+    { section: "Sessions", pick: "Open a file", drop: `Drop ${UPLOAD_KINDS}`, load, refresh },
+    signal,
+  );
+  const open = ({ name }: Session) => shell.go(hashFor(name));
+  const create = async (wish: Creation) => open(await rest.create(wish));
+  const start = async ({ name, header }: ListedModel) =>
+    create({ name: await freeSessionName(name), model: name, ...usualSizes(header, software) });
+  const modelsChanged = () => {
+    modelsDue = 0;
+  };
+
+  const list = new SessionList((name) => {
+    if (confirm(`Delete the session "${name}" and its state?`)) shell.change(rest.remove(name));
+  }, signal);
+  const gallery = new Gallery(
+    {
+      start: (model) => shell.toast.during(`Starting ${model.name}…`, () => start(model)),
+      offerOptions: (model) => openDialog(shell.element, `Start ${model.name}`, optionsForm(model, software, create)),
+      remove: (name) => {
+        if (confirm(`Delete the model "${name}"?`)) shell.change(rest.removeModel(name).then(modelsChanged));
+      },
+    },
+    signal,
+  );
+
+  async function refreshModels(): Promise<void> {
+    const [listed, devices] = await Promise.all([rest.models(), rest.devices()]);
+    models = listed;
+    software = devices.some((device) => device.default && device.kind === "cpu");
+    modelsDue = performance.now() + MODELS_MS;
   }
 
-  void repeat(1000, signal, refresh);
-  return el("main", { class: "home" }, brand(), offline, list.element, form.element, toast.element);
+  async function refresh(mayChange: boolean): Promise<void> {
+    const [sessions] = await Promise.all([
+      rest.sessions(),
+      mayChange && performance.now() >= modelsDue && refreshModels(),
+    ]);
+    if (signal.aborted) return;
+    list.update(sessions, mayChange);
+    gallery.update(models, software);
+    gallery.element.hidden = !mayChange;
+  }
+
+  async function load(files: File[]): Promise<undefined> {
+    const upload = uploadOf(files);
+    await refreshModels();
+    if (upload.kind === "model") {
+      const builtin = models.filter((model) => model.builtin);
+      const model = await saveModel(freeName(upload.stem, builtin), upload.file);
+      modelsChanged();
+      return model ? start(model) : undefined;
+    }
+    const restored = await restoreIfCheckpoint(upload);
+    if (restored) open(restored);
+    else if (!signal.aborted) openDialog(shell.element, `Load ${upload.file.name}`, stateForm(upload, models, open));
+  }
+
+  keepThumbnails(list, (session, picture) => gallery.lend(session.model, picture), signal);
+  shell.element.append(list.element, gallery.element);
+  return shell.element;
 }
