@@ -9,7 +9,7 @@ import { startNginx } from "./support/nginx.mjs";
 import { green, pixelAt, red } from "./support/picture.mjs";
 import { assertPicture, showModel } from "./support/scene.mjs";
 import { assertShows, eventually, PHONE, PLAIN_HOST, suite } from "./support/suite.mjs";
-import { flat, openPanel, WIDE, write } from "./support/workbench.mjs";
+import { assertFits, flat, openPanel, WIDE, write } from "./support/workbench.mjs";
 
 /** Presses the button, and gives what a paste then yields. */
 async function copyAsCurl(page) {
@@ -31,20 +31,6 @@ function runPasted({ daemon }, command, env = {}) {
   writeFileSync(join(home, ".local/state/shoal/token"), env.SHOAL_TOKEN ? "stale" : `${daemon.token}\n`);
   writeFileSync(join(home, ".curlrc"), `connect-to = "${PLAIN_HOST}::127.0.0.1:"\n`);
   return promisify(execFile)("sh", ["-c", command], { env: { PATH: process.env.PATH, HOME: home, ...env } });
-}
-
-/** Nothing makes the page scroll sideways, and every button that shows can be brought wholly into the window. */
-async function assertFits(page) {
-  const { width } = page.viewportSize();
-  const outside = await page.evaluate((limit) => {
-    const boxes = [...document.querySelectorAll("main, dialog, .dock, button, input, select, textarea, canvas")];
-    return boxes.flatMap((element) => {
-      const { left, right } = element.getBoundingClientRect();
-      return (left < 0 || right > limit + 0.5) && !element.closest("table") ? [element.outerHTML.slice(0, 120)] : [];
-    });
-  }, width);
-  assert.deepEqual(outside, []);
-  assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width);
 }
 
 suite("site", (test) => {

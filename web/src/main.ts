@@ -2,13 +2,15 @@ import "uplot/dist/uPlot.min.css";
 import "./styles/base.css";
 import "./styles/forms.css";
 import "./styles/home.css";
+import "./styles/jobs.css";
 import "./styles/session.css";
 import "./styles/controls.css";
 import "./styles/workbench.css";
 import { onUnauthorized, rest } from "./api/rest";
 import { currentToken, keepToken } from "./api/token";
-import { dropToken, parseRoute, replaceRoute } from "./route";
+import { dropToken, parseRoute, type Route, replaceRoute } from "./route";
 import { homePage } from "./ui/home/page";
+import { jobsPage } from "./ui/jobs/page";
 import { loginPage } from "./ui/login";
 import { sessionPage } from "./ui/session/page";
 
@@ -26,6 +28,11 @@ async function onlySession(): Promise<string | null> {
   return first && !second ? first.name : null;
 }
 
+function pageFor(route: Route, signal: AbortSignal): HTMLElement {
+  if (route.session !== null) return sessionPage(route.session, route, signal);
+  return route.jobs || route.job !== null ? jobsPage(route.job, signal) : homePage(signal);
+}
+
 async function navigate(token: string | null): Promise<void> {
   const signal = nextPage();
   const route = parseRoute(location.hash);
@@ -40,7 +47,8 @@ async function navigate(token: string | null): Promise<void> {
   }
   const { session } = route;
   document.title = session === null ? "Shoal" : `${session} · Shoal`;
-  document.body.replaceChildren(session === null ? homePage(signal) : sessionPage(session, route, signal));
+  document.body.replaceChildren(pageFor(route, signal));
+  scrollTo(0, 0);
 }
 
 let offeredToken = false;

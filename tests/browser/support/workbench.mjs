@@ -44,3 +44,17 @@ export function pictureColour(locator) {
     return { r, g, b };
   });
 }
+
+/** Nothing makes the page scroll sideways, and every button that shows can be brought wholly into the window. */
+export async function assertFits(page) {
+  const { width } = page.viewportSize();
+  const outside = await page.evaluate((limit) => {
+    const boxes = [...document.querySelectorAll("main, dialog, .dock, button, input, select, textarea, canvas")];
+    return boxes.flatMap((element) => {
+      const { left, right } = element.getBoundingClientRect();
+      return (left < 0 || right > limit + 0.5) && !element.closest("table") ? [element.outerHTML.slice(0, 120)] : [];
+    });
+  }, width);
+  assert.deepEqual(outside, []);
+  assert.equal(await page.evaluate("document.documentElement.scrollWidth"), width);
+}

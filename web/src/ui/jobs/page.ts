@@ -1,0 +1,57 @@
+import { isActive, type Job, jobs } from "../../api/jobs";
+import { jobsHash } from "../../route";
+import { el, setNote } from "../dom";
+import { onlyFile } from "../files";
+import { KeyedList } from "../keyed";
+import { Shell } from "../shell";
+import { JobDetail } from "./detail";
+import { jobSummary, titleOf } from "./summary";
+
+/** Every job, the newest first, or with an id, that job and its results. */
+export function jobsPage(id: string | null, signal: AbortSignal): HTMLElement {
+  let mayChange = false;
+  let detail: JobDetail | null = null;
+
+  const load = async (files: File[]) => shell.go(jobsHash((await jobs.submit(onlyFile(files))).id));
+  const shell: Shell = new Shell(
+    { section: "Jobs", pick: "Run a job", drop: "Drop a job file", load, refresh },
+    signal,
+  );
+  const list = new KeyedList<Job>(
+    el("ul", { class: "jobs", "aria-label": "Jobs" }),
+    (job) => job.id,
+    (job) => jobSummary(job, mayChange ? (latest) => shell.change(end(latest)) : null),
+  );
+  const empty = el("p", { class: "empty", hidden: "" });
+  const section = el("section", {}, list.element, empty);
+
+  async function end(job: Job): Promise<void> {
+    if (!isActive(job)) {
+      if (!confirm(`Remove "${titleOf(job)}" and its files?`)) return;
+      await jobs.end(job.id);
+      shell.go(jobsHash());
+    } else if (confirm(`Cancel "${titleOf(job)}"?`)) {
+      // The same request would remove a job that has ended while the question stood.
+      if ((await jobs.list()).some((other) => other.id === job.id && isActive(other))) await jobs.end(job.id);
+    }
+  }
+
+  async function refresh(full: boolean): Promise<void> {
+    mayChange = full;
+    const shown = (await jobs.list()).filter((job) => id === null || job.id === id).reverse();
+    list.update(shown);
+    const none = "No jobs yet. A job is a JSON file that runs a model in batch, once or over a sweep of settings.";
+    setNote(empty, shown.length > 0 ? "" : id === null ? none : "There is no such job.");
+    const [job] = shown;
+    if (detail) detail.element.hidden = !job;
+    if (id === null || !job) return;
+    if (!detail) {
+      detail = new JobDetail(job, mayChange, shell, signal);
+      section.append(detail.element);
+    }
+    await detail.update(job);
+  }
+
+  shell.element.append(section);
+  return shell.element;
+}
