@@ -25,6 +25,8 @@ suite("trouble", (test) => {
     const page = await watch("run", { viewport: DESKTOP });
     await daemon.stop();
     await assertShows(page, "Reconnecting").finally(() => daemon.start());
+    await page.getByText("Reconnecting").waitFor({ state: "hidden" });
+    await daemon.api("DELETE", "sessions/run");
     await assertShows(page, "This session was deleted");
 
     await daemon.upload(
