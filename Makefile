@@ -25,7 +25,7 @@ SOURCES := $(wildcard server/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
-ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json server/batch/report.html
+ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json server/batch/report.html server/cli/manual.1
 WEB_SOURCES := $(shell find web kernels/draw -name node_modules -prune -o -type f -print) kernels/lib/colormaps.glsl
 NODE_MODULES := web/node_modules/.package-lock.json
 

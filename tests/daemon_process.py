@@ -44,7 +44,7 @@ class Daemon:
         self.state_dir = folder / "state"
         self.stdout = folder / "stdout"
         self.stderr = folder / "stderr"
-        inherited = {key: value for key, value in os.environ.items() if key != "SHOAL_TOKEN"}
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith("SHOAL_")}
         command = [binary, "serve", "--listen", "127.0.0.1:0", "--state-dir", self.state_dir, *options]
         with self.stdout.open("w") as stdout, self.stderr.open("w") as stderr:
             self.process = subprocess.Popen(command, stdout=stdout, stderr=stderr, env=inherited | (env or {}))

@@ -3,7 +3,9 @@
 #include "engine/engine.h"
 #include "gpu/allotment.h"
 
-static fault *check_file(const char *path, const char *choice) {
+static const char *path, *choice;
+
+static fault *check_file(void) {
     AUTO_FREE char *file = NULL;
     AUTO_MODEL model *m = NULL;
     size_t size;
@@ -19,14 +21,8 @@ static fault *check_file(const char *path, const char *choice) {
     return NULL;
 }
 
-int cli_check(int argc, char **argv) {
-    const char *path = NULL, *device = NULL;
-    const cli_option options[] = {{"device", "D", "An index, a UUID, gpu or cpu (default: the first device)", &device},
-                                  {0}};
-    cli_parse(argc, argv,
-              &(cli_syntax){"check MODEL.glsl [--device D]",
-                            "Compiles a model, and prints problems as FILE:LINE: message.", options, &path});
-    fault *f = check_file(path, device);
+static int check(void) {
+    fault *f = check_file();
     json_t *diagnostics = json_object_get(f, "diagnostics"), *diagnostic;
     if (!diagnostics) return cli_finish(f);
     size_t i;
@@ -38,3 +34,17 @@ int cli_check(int argc, char **argv) {
     json_decref(f);
     return EXIT_BAD_INPUT;
 }
+
+static const cli_option options[] = {
+    {"device", "D", "An index, a UUID, gpu or cpu (default: the first device)", &choice},
+    {0},
+};
+
+const cli_command cli_check = {
+    .name = "check",
+    .arguments = "MODEL.glsl [--device D]",
+    .summary = "Compile a model, and print its problems as FILE:LINE: message",
+    .options = options,
+    .operand = &path,
+    .run = check,
+};

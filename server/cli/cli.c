@@ -1,37 +1,81 @@
 #include "cli/cli.h"
 
+#include "base/log.h"
+
+#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MAX_OPTIONS = 16 };
+enum { MAX_OPTIONS = 32 };
 
-static void print_help(const cli_syntax *syntax) {
-    printf("Usage: shoal %s\n\n%s\n\n", syntax->usage, syntax->summary);
-    for (const cli_option *option = syntax->options; option->name; option++) {
+const cli_command *const cli_commands[] = {&cli_serve, &cli_run, &cli_devices, &cli_check, &cli_manual, NULL};
+
+const cli_command *cli_find(const char *name) {
+    const cli_command *const *command = cli_commands;
+    while (*command && strcmp((*command)->name, name) != 0) command++;
+    return *command;
+}
+
+char *cli_variable(const cli_option *option) {
+    char *name = memory_format("SHOAL_%s", option->name);
+    for (char *c = name; *c; c++) *c = (char)(*c == '-' ? '_' : toupper(*c));
+    return name;
+}
+
+static void print_help(const cli_command *command) {
+    printf("Usage: shoal %s %s\n\n%s.\n\n", command->name, command->arguments, command->summary);
+    for (const cli_option *option = command->options; option->name; option++) {
         AUTO_FREE char *form = memory_format("%s %s", option->name, option->placeholder ? option->placeholder : "");
         if (option->help) printf("  --%-18s %s\n", form, option->help);
     }
+    if (!command->environment) return;
+    AUTO_FREE char *example = cli_variable(command->options);
+    printf("\nEach can also come from the environment, as %s and so on, with 1 or 0 for a switch.\n", example);
 }
 
-void cli_parse(int argc, char **argv, const cli_syntax *syntax) {
+static fault *read_environment(const cli_option *option) {
+    AUTO_FREE char *name = cli_variable(option);
+    const char *value = getenv(name);
+    if (*option->value || !value || !*value) return NULL;
+    if (option->placeholder) *option->value = value;
+    else if (strcmp(value, "1") == 0 || strcasecmp(value, "true") == 0) *option->value = "";
+    else if (strcmp(value, "0") == 0 || strcasecmp(value, "false") == 0) return NULL;
+    else return check_fault(name, "must be 1 or 0, not \"%.80s\"", value);
+    /* Later messages name only the option. */
+    log_line("--%s comes from %s=%s", option->name, name, value);
+    return NULL;
+}
+
+static bool read_arguments(int argc, char **argv, const cli_command *command) {
     struct option table[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
-    for (int i = 0; i < MAX_OPTIONS && syntax->options[i].name; i++)
-        table[i + 1] = (struct option){syntax->options[i].name,
-                                       syntax->options[i].placeholder ? required_argument : no_argument, NULL, i};
-    const char *command = argv[0];
+    for (int i = 0; i < MAX_OPTIONS && command->options[i].name; i++)
+        table[i + 1] = (struct option){command->options[i].name,
+                                       command->options[i].placeholder ? required_argument : no_argument, NULL, i};
     argv[0] = "shoal"; /* For getopt's messages. */
     int found;
     while ((found = getopt_long(argc, argv, "h", table, NULL)) >= 0 && found < MAX_OPTIONS)
-        *syntax->options[found].value = optarg ? optarg : "";
+        *command->options[found].value = optarg ? optarg : "";
     if (found == 'h') {
-        print_help(syntax);
+        print_help(command);
         exit(EXIT_SUCCESS);
     }
-    if (found < 0 && syntax->operand && optind < argc) *syntax->operand = argv[optind++];
-    if (found < 0 && optind == argc && (!syntax->operand || *syntax->operand)) return;
-    if (found < 0 && optind < argc) fprintf(stderr, "shoal: unexpected argument '%s'\n", argv[optind]);
-    fprintf(stderr, "Usage: shoal %s\nSee 'shoal %s --help'.\n", syntax->usage, command);
-    exit(EXIT_BAD_INPUT);
+    if (found >= 0) return false;
+    if (command->operand && optind < argc) *command->operand = argv[optind++];
+    if (optind < argc) fprintf(stderr, "shoal: unexpected argument '%s'\n", argv[optind]);
+    return optind == argc && (!command->operand || *command->operand);
+}
+
+void cli_parse(int argc, char **argv, const cli_command *command) {
+    if (!read_arguments(argc, argv, command)) {
+        fprintf(stderr, "Usage: shoal %s %s\nSee 'shoal %s --help'.\n", command->name, command->arguments,
+                command->name);
+        exit(EXIT_BAD_INPUT);
+    }
+    for (const cli_option *option = command->options; command->environment && option->name; option++) {
+        fault *f = read_environment(option);
+        if (f) exit(cli_finish(f));
+    }
 }
 
 fault *cli_number(const char *text, const char *option, const check_rule *rule, double *number) {

@@ -2,20 +2,16 @@
 
 #include "base/json.h"
 #include "cli/cli.h"
+#include "gpu/diagnosis.h"
 
-int cli_devices(int argc, char **argv) {
-    const char *as_json = NULL;
-    const cli_option options[] = {{"json", NULL, "Print them as GET /v1/devices does", &as_json}, {0}};
-    cli_parse(argc, argv,
-              &(cli_syntax){"devices [--json]", "Lists the devices that sessions can use, the default first.", options,
-                            NULL});
-    fault *f = devices_load(NULL);
-    if (f) return cli_finish(f);
+static const char *as_json;
 
+static void print_devices(void) {
     json_auto_t *list = devices_json();
     if (as_json) {
         AUTO_FREE char *text = json_text(list, true);
-        return fputs(text, stdout) < 0;
+        fputs(text, stdout);
+        return;
     }
     size_t index;
     json_t *device;
@@ -29,5 +25,28 @@ int cli_devices(int argc, char **argv) {
                : devices_is_software(device) ? "(software)"
                                              : "");
     }
-    return 0;
 }
+
+static int list_devices(void) {
+    fault *f = devices_load(NULL);
+    if (!f) print_devices();
+    int status = fflush(stdout) != 0 || cli_finish(f);
+    json_auto_t *list = devices_json();
+    json_auto_t *findings = diagnosis_make(json_object_get(list, "devices"), &diagnosis_this_machine);
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        fprintf(stderr, "shoal: %s\n", json_string_value(json_array_get(findings, i)));
+    return status;
+}
+
+static const cli_option options[] = {
+    {"json", NULL, "Print them as GET /v1/devices does", &as_json},
+    {0},
+};
+
+const cli_command cli_devices = {
+    .name = "devices",
+    .arguments = "[--json]",
+    .summary = "List the devices that sessions can use, and say what an unusable GPU lacks",
+    .options = options,
+    .run = list_devices,
+};

@@ -16,6 +16,7 @@ typedef struct {
     const char *uploads; /* Set by a daemon, which listens at CHANNEL_WORKER_FD. */
 } run_options;
 
+static run_options given;
 static int stop_signal;
 
 static void on_stop(int number) {
@@ -74,33 +75,39 @@ static fault *run(const run_options *o, progress *outcome) {
     return NULL;
 }
 
-int cli_run(int argc, char **argv) {
-    run_options o = {0};
-    const cli_option options[] = {
-        {"out", "DIR", "Where to write. If it holds a part of this job's output, the job goes on", &o.out},
-        {"shard", "I/N", "Take runs I, I+N, ... (default: from a Slurm array or a Kubernetes job)", &o.shard},
-        {"device", "D", "An index, a UUID, gpu or cpu (default: every allotted GPU, or else software)", &o.device},
-        {"jobs", "N", "Runs at a time (default: one a device, or up to four if they are small)", &o.jobs},
-        {"checkpoint-every", "S", "Seconds between checkpoints (default: 15, or more if they are slow)",
-         &o.checkpoint_every},
-        {"check", NULL, "Only check the job, compile its code and count its runs", &o.check},
-        {"uploads", "DIR", NULL, &o.uploads},
-        {0},
-    };
-    cli_parse(argc, argv,
-              &(cli_syntax){"run JOB.json --out DIR [OPTIONS]",
-                            "Runs a job, without a daemon, and writes its frames, results.csv and report.html.",
-                            options, &o.path});
+static int run_job(void) {
     signals_watch(on_stop);
     progress outcome = {0};
-    fault *f = run(&o, &outcome);
+    fault *f = run(&given, &outcome);
     link_reap(true);
-    if (f && o.uploads) {
+    if (f && given.uploads) {
         json_auto_t *message = json_pack("{so}", "error", f);
         channel_send(CHANNEL_WORKER_FD, message, NULL);
         return EXIT_FAILURE;
     }
     if (f) return cli_finish(f);
-    if (stop_signal && (o.check || outcome.done + outcome.failed < outcome.total)) return CHILD_SIGNALLED + stop_signal;
+    if (stop_signal && (given.check || outcome.done + outcome.failed < outcome.total))
+        return CHILD_SIGNALLED + stop_signal;
     return outcome.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
+
+static const cli_option options[] = {
+    {"out", "DIR", "Where to write. If it holds a part of this job's output, the job goes on", &given.out},
+    {"shard", "I/N", "Take runs I, I+N, ... (default: from a Slurm array or a Kubernetes job)", &given.shard},
+    {"device", "D", "An index, a UUID, gpu or cpu (default: every allotted GPU, or else software)", &given.device},
+    {"jobs", "N", "Runs at a time (default: one a device, or up to four if they are small)", &given.jobs},
+    {"checkpoint-every", "S", "Seconds between checkpoints (default: 15, or more if they are slow)",
+     &given.checkpoint_every},
+    {"check", NULL, "Only check the job, compile its code and count its runs", &given.check},
+    {"uploads", "DIR", NULL, &given.uploads},
+    {0},
+};
+
+const cli_command cli_run = {
+    .name = "run",
+    .arguments = "JOB.json --out DIR [OPTIONS]",
+    .summary = "Run a job without a daemon, and write its frames, results.csv and report.html",
+    .options = options,
+    .operand = &given.path,
+    .run = run_job,
+};

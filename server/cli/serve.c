@@ -9,6 +9,7 @@
 #include "batch/queue.h"
 #include "cli/cli.h"
 #include "cli/signals.h"
+#include "gpu/diagnosis.h"
 #include "session/compiler.h"
 #include "session/demo.h"
 #include "session/devices.h"
@@ -21,12 +22,16 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
+#define DEFAULT_LISTEN "127.0.0.1:8470"
+
 /* Enough for every connection, viewer and frame at once. libwebsockets sizes its tables by this limit. */
 enum { DESCRIPTORS = 8192 };
 
 typedef struct {
     const char *listen, *state_dir, *device, *demo, *no_auth, *replay_seconds;
 } serve_options;
+
+static serve_options given;
 
 /* A second signal cuts the last checkpoints short. */
 static bool stopping, hurrying;
@@ -41,13 +46,22 @@ static void prepare_process(void) {
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static fault *find_state_dir(const char *given, char **folder) {
+static fault *find_state_dir(const char *chosen, char **folder) {
     const char *state_home = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (given && *given) *folder = memory_format("%s", given);
-    else if (!given && state_home && *state_home == '/') *folder = memory_format("%s/shoal", state_home);
-    else if (!given && home && *home) *folder = memory_format("%s/.local/state/shoal", home);
+    if (chosen && *chosen) *folder = memory_format("%s", chosen);
+    else if (!chosen && state_home && *state_home == '/') *folder = memory_format("%s/shoal", state_home);
+    else if (!chosen && home && *home) *folder = memory_format("%s/.local/state/shoal", home);
     else return fault_new(FAULT_bad_value, "there is no folder for the daemon's state; give one with --state-dir");
     return NULL;
+}
+
+static fault *load_devices(void) {
+    fault *f = devices_load(given.device);
+    json_auto_t *list = devices_json();
+    json_auto_t *findings = diagnosis_make(json_object_get(list, "devices"), &diagnosis_this_machine);
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        log_line("%s", json_string_value(json_array_get(findings, i)));
+    return f;
 }
 
 static void print_welcome(const char *authority, json_t *device) {
@@ -63,53 +77,38 @@ static void print_welcome(const char *authority, json_t *device) {
     fflush(stdout);
 }
 
-static fault *start(const serve_options *options) {
+static fault *start(void) {
     listener l;
     AUTO_FREE char *state_dir = NULL;
     json_t *device;
     double replay_seconds = SESSION_REPLAY_SECONDS;
-    TRY(cli_number(options->replay_seconds, "--replay-seconds", &(check_rule){.kind = CHECK_NUMBER, .max = 1e6},
+    TRY(cli_number(given.replay_seconds, "--replay-seconds", &(check_rule){.kind = CHECK_NUMBER, .max = 1e6},
                    &replay_seconds));
     session_limit_replay(replay_seconds);
-    TRY(listener_open(options->listen, options->no_auth, &l));
+    TRY(listener_open(given.listen ? given.listen : DEFAULT_LISTEN, given.no_auth, &l));
     AUTO_FREE char *authority = l.authority;
-    TRY(find_state_dir(options->state_dir, &state_dir));
+    TRY(find_state_dir(given.state_dir, &state_dir));
     TRY(home_open(state_dir));
-    if (!options->no_auth) TRY(access_require_tokens(state_dir));
+    if (!given.no_auth) TRY(access_require_tokens(state_dir));
     unsetenv("SHOAL_TOKEN"); /* Workers inherit the environment. */
     TRY(catalog_load());
-    TRY(devices_load(options->device));
+    TRY(load_devices());
     TRY(devices_choose(NULL, &device));
     if (devices_is_software(device)) log_line("sessions run in software, on %s", json_string_at(device, "name"));
     catalog_load_uploaded();
     store_load();
     session_recover_all(&stopping);
-    if (options->demo) TRY(demo_start());
+    if (given.demo) TRY(demo_start());
     TRY(stream_start());
     TRY(http_start(l.fd));
-    queue_start(options->device);
+    queue_start(given.device);
     print_welcome(authority, device);
     return NULL;
 }
 
-int cli_serve(int argc, char **argv) {
-    serve_options o = {.listen = "127.0.0.1:8470"};
-    const cli_option options[] = {
-        {"listen", "HOST:PORT", "Where to listen (default: 127.0.0.1:8470); port 0 takes a free one", &o.listen},
-        {"state-dir", "DIR", "Where sessions, uploads and tokens are kept (default: ~/.local/state/shoal)",
-         &o.state_dir},
-        {"device", "D", "An index, a UUID, gpu or cpu (default: the first GPU, or else software)", &o.device},
-        {"demo", NULL, "Start a session named demo, sized to the device", &o.demo},
-        {"replay-seconds", "S", "Checkpoint so that a crash costs about this much replay (default: 15)",
-         &o.replay_seconds},
-        {"no-auth", NULL, "Ask for no token; loopback only, for a machine of your own", &o.no_auth},
-        {0},
-    };
-    cli_parse(argc, argv,
-              &(cli_syntax){"serve [OPTIONS]", "Hosts simulation sessions, the API and the viewer on one port.",
-                            options, NULL});
+static int serve(void) {
     prepare_process();
-    fault *f = start(&o);
+    fault *f = start();
     while (!f && !stopping) {
         http_serve();
         stream_wait();
@@ -125,3 +124,24 @@ int cli_serve(int argc, char **argv) {
     link_reap(true);
     return cli_finish(f);
 }
+
+static const cli_option options[] = {
+    {"listen", "HOST:PORT", "Where to listen (default: " DEFAULT_LISTEN "); port 0 takes a free one", &given.listen},
+    {"state-dir", "DIR", "Where sessions, uploads and tokens are kept (default: ~/.local/state/shoal)",
+     &given.state_dir},
+    {"device", "D", "An index, a UUID, gpu or cpu (default: the first GPU, or else software)", &given.device},
+    {"demo", NULL, "Start a session named demo, sized to the device", &given.demo},
+    {"replay-seconds", "S", "Checkpoint so that a crash costs about this much replay (default: 15)",
+     &given.replay_seconds},
+    {"no-auth", NULL, "Ask for no token; loopback only, for a machine of your own", &given.no_auth},
+    {0},
+};
+
+const cli_command cli_serve = {
+    .name = "serve",
+    .arguments = "[OPTIONS]",
+    .summary = "Host simulation sessions, the API and the viewer on one port",
+    .options = options,
+    .environment = true,
+    .run = serve,
+};

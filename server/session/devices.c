@@ -48,7 +48,7 @@ fault *devices_find_again(json_t *made_by, json_t **device) {
 bool devices_is_software(const json_t *device) { return json_string_is(json_object_get(device, "kind"), "cpu"); }
 
 json_t *devices_json(void) {
-    json_t *list = json_deep_copy(devices), *device;
+    json_t *list = devices ? json_deep_copy(devices) : json_array(), *device;
     size_t i;
     json_array_foreach(list, i, device) {
         json_object_del(device, "egl_index");
