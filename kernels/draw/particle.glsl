@@ -10,10 +10,14 @@ struct ShoalCorner {
 
 ShoalCorner shoal_corner(uint index, vec3 offset, vec3 normal, vec2 uv) {
     Particle p = shoal_particle(index);
-    Vertex v = Vertex(offset, normal, shoal_color(shoal_color_value(index)), shoal_view.size, uv);
+    vec3 color = shoal_color(shoal_color_value(index));
+    Vertex v = Vertex(offset, normal, color, shoal_view.size, uv);
 #ifdef SHOAL_HOOK_VERTEX
     shoal_begin();
     vertex(p, v);
+#endif
+#ifdef SHOAL_COLOR_CHOSEN
+    v.color = color;
 #endif
     return ShoalCorner(p.position - shoal_view.eye + v.size * v.offset, v.normal, v.color, v.size, v.uv);
 }

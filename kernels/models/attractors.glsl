@@ -14,7 +14,8 @@
   "fields": {"position": "vec3", "life": "float", "velocity": "vec3"},
   "per_step": {"n": "int", "limit": "float", "attractor": "vec4[64]"},
   "view": {"draw": "points", "color": "life", "colormap": "ember", "range": [0, 1], "blend": "additive",
-           "camera": {"eye": [110, 90, 230], "target": [0, 0, 0], "fov": 45}, "orbit": 3}
+           "camera": {"eye": [110, 90, 230], "target": [0, 0, 0], "fov": 45}, "orbit": 3,
+           "handles": {"points": {"new": [0, 45, 0, 1.5]}}}
 }*/
 const double TAU = 6.283185307179586lf;
 #define INFINITY uintBitsToFloat(0x7f800000u)

@@ -22,7 +22,8 @@
     "milling": {"mean": "cross(unit(p.position - params.target), unit(p.direction))", "length": true},
     "neighbours": {"mean": "s.n"}
   },
-  "view": {"draw": "mesh", "mesh": "fish", "size": 0.6, "color": "direction", "colormap": "direction"}
+  "view": {"draw": "mesh", "mesh": "fish", "size": 0.6, "color": "direction", "colormap": "direction",
+           "handles": {"target": {}}}
 }*/
 #include "noise.glsl"
 #include "rotation.glsl"

@@ -22,7 +22,8 @@
   },
   "passes": [{"pixels": "fall", "into": ["position", "velocity"]}],
   "view": {"draw": "spheres", "texels": true, "color": "velocity", "colormap": "ember", "range": [0, 8], "floor": 0,
-           "camera": {"eye": [7, 6, 13], "target": [0, 2.8, 0], "fov": 40}, "orbit": 3}
+           "camera": {"eye": [7, 6, 13], "target": [0, 2.8, 0], "fov": 40}, "orbit": 3,
+           "handles": {"colliders": {"radius": "w", "new": [3, 5, 0, 0.9]}, "source": {"radius": "w"}}}
 }*/
 #include "colliders.glsl"
 

@@ -23,7 +23,8 @@
     "kinetic_energy": {"mean": "0.5 * dot(p.velocity, p.velocity)"},
     "front": {"max": "p.position.x"}
   },
-  "view": {"draw": "spheres", "size": 0.06, "color": "velocity", "colormap": "ice", "range": [0, 5], "floor": 0}
+  "view": {"draw": "spheres", "size": 0.06, "color": "velocity", "colormap": "ice", "range": [0, 5], "floor": 0,
+           "handles": {"colliders": {"radius": "w", "new": [2.2, 1, 0.6, 0.3]}}}
 }*/
 #include "colliders.glsl"
 

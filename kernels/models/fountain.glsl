@@ -27,7 +27,8 @@
   "population": {"births": "births"},
   "measures": {"sparks": {"sum": "1"}, "height": {"max": "p.position.y"}, "age": {"mean": "p.age"}},
   "view": {"draw": "points", "color": "color", "colormap": "rgb", "blend": "additive", "size": 0.05,
-           "camera": {"eye": [0, 5, 15], "target": [0, 2.6, 0], "fov": 40}, "orbit": 4}
+           "camera": {"eye": [0, 5, 15], "target": [0, 2.6, 0], "fov": 40}, "orbit": 4,
+           "handles": {"emitter": {}}}
 }*/
 #include "colliders.glsl"
 #include "emit.glsl"

@@ -29,7 +29,8 @@
     "contacts": {"mean": "s.contacts"}
   },
   "view": {"draw": "spheres", "size": 1, "floor": 0,
-           "camera": {"eye": [100, 11, 205], "target": [100, 9, 100], "fov": 35}}
+           "camera": {"eye": [100, 11, 205], "target": [100, 9, 100], "fov": 35},
+           "handles": {"colliders": {"radius": "w", "new": [125, 22, 100, 6]}}}
 }*/
 #include "colliders.glsl"
 #include "random.glsl"

@@ -27,7 +27,8 @@
                "segment": "float", "per_dt": "float", "keep": "float", "share": "float", "phase": "float"},
   "passes": [{"strands": "follow"}],
   "measures": {"lowest": {"min": "p.position.y"}, "sway": {"mean": "(p.position - params.head).xz", "length": true}},
-  "view": {"draw": "strands", "size": 0.018, "camera": {"eye": [3, 0.5, 6.8], "target": [0.2, -0.7, 0], "fov": 35}}
+  "view": {"draw": "strands", "size": 0.018, "camera": {"eye": [3, 0.5, 6.8], "target": [0.2, -0.7, 0], "fov": 35},
+           "handles": {"head": {"radius": "head_radius"}, "colliders": {"radius": "w"}}}
 }*/
 #include "random.glsl"
 #include "rotation.glsl"

@@ -1,5 +1,6 @@
 #include "model/view.h"
 
+#include "model/handles.h"
 #include "model/items.h"
 #include "model/settings.h"
 
@@ -80,6 +81,11 @@ static fault *check_mesh_or_texture(const model *m, const char *key, const char 
 
 static bool draws(json_t *view, const char *what) { return json_string_is(json_object_get(view, "draw"), what); }
 
+static fault *check_draws_particles(json_t *view, const char *path) {
+    if (!draws(view, "image") && !draws(view, "none")) return NULL;
+    return check_fault(path, "needs a model whose view draws particles");
+}
+
 static fault *check_mesh(const model *m, json_t *view) {
     if (draws(view, "mesh")) json_object_update_missing_new(view, json_pack("{ss}", "mesh", "cube"));
     else if (json_object_get(view, "texture"))
@@ -103,6 +109,7 @@ fault *view_read(model *m) {
         {"floor", CHECK_NUMBER, .min = -1e30, .max = 1e30},
         {"camera", .kind = CHECK_OBJECT},
         {"orbit", CHECK_NUMBER, .min = -360, .max = 360},
+        {"handles", .kind = CHECK_OBJECT},
         {0},
     };
     json_t *view = json_object_get(m->header, "view"), *camera = json_object_get(view, "camera");
@@ -120,6 +127,9 @@ fault *view_read(model *m) {
     if (camera) TRY(settings_complete_camera(camera, "view.camera", NULL));
     TRY(check_drawing(m, json_object_get(view, "draw")));
     if (!draws(view, "image")) m->picture = NULL;
+    json_t *handles = json_object_get(view, "handles");
+    if (handles) TRY(check_draws_particles(view, "view.handles"));
+    TRY(handles_check(m, handles));
     return check_color(m, view);
 }
 
@@ -128,9 +138,7 @@ bool view_is_choice(const model *m, const char *key) {
 }
 
 fault *view_check_choice(const model *m, const char *key, const char *name, const char *path) {
-    json_t *view = json_object_get(m->header, "view");
-    if (draws(view, "image") || draws(view, "none"))
-        return check_fault(path, "needs a model whose view draws particles");
+    TRY(check_draws_particles(json_object_get(m->header, "view"), path));
     return check_mesh_or_texture(m, key, name, path);
 }
 
