@@ -8,6 +8,5 @@ void main() {
     // Jittered, as an even stride would alias on a lattice.
     double place = (double(i) + double(i * 0x9e3779b9u) / 4294967296.0lf) / double(shoal_samples);
     shoal_slot = shoal_slot_of(uint(place * double(shoal_view.count)));
-    vec4 value = shoal_color_value(0u);
-    shoal_sampled[i] = vec4(shoal_particle(0u).position, SHOAL_COLOR_COMPONENTS == 1 ? value.x : length(value));
+    shoal_sampled[i] = vec4(shoal_particle(0u).position, shoal_magnitude(shoal_color_value(0u)));
 }

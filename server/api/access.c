@@ -58,6 +58,8 @@ fault *access_require_tokens(const char *state_dir) {
 
 const char *access_token(void) { return full_token; }
 
+const char *access_view_token(void) { return view_token; }
+
 const char *access_curl(void) { return curl ? curl : "curl"; }
 
 bool access_is_loopback(const char *host) {

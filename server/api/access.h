@@ -13,8 +13,9 @@ typedef struct {
 /* Reads the tokens from the state folder, making them and the folder if need be. Without this call, none are asked for.
  */
 fault *access_require_tokens(const char *state_dir);
-/* NULL if tokens are not required. */
+/* These are NULL if tokens are not required. */
 const char *access_token(void);
+const char *access_view_token(void);
 /* A shell command for curl with access, to which a URL can be added. */
 const char *access_curl(void);
 fault *access_check(const access_claims *claims, access_level needed);

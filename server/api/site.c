@@ -45,7 +45,8 @@ fault *site_openapi(request *r) {
 fault *site_access(request *r) {
     json_auto_t *refusal =
         access_check(&(access_claims){.authorization = request_header(r, "Authorization")}, ACCESS_FULL);
-    return request_send_json(r, MHD_HTTP_OK, json_pack("{ss}", "access", refusal ? "view" : "full"));
+    return request_send_json(
+        r, MHD_HTTP_OK, json_pack("{ssss?}", "access", refusal ? "view" : "full", "view_token", access_view_token()));
 }
 
 fault *site_devices(request *r) { return request_send_json(r, MHD_HTTP_OK, devices_json()); }

@@ -46,7 +46,7 @@ static bool has_ffmpeg(void) {
 static fault *check_picture(const model *m, json_t *output, const char *path) {
     static const check_rule rules[] = {COMMON_RULES, PICTURE_RULES, PICTURE_QUALITY_RULE, {0}};
     TRY(check_object(output, path, rules));
-    TRY(picture_check(m));
+    TRY(picture_check(m, output, path));
     AUTO_FREE char *camera_path = check_path(path, "camera");
     json_auto_t *camera = json_deep_copy(json_object_get(output, "camera"));
     if (camera) TRY(settings_complete_camera(camera, camera_path, NULL));

@@ -10,9 +10,10 @@ enum { MAX_PIXELS = 1 << 26 };
 
 bool picture_is_format(const json_t *format) { return json_string_is(format, "jpeg") || json_string_is(format, "vp8"); }
 
-fault *picture_check(const model *m) {
-    if (!json_string_is(json_object_get(json_object_get(m->header, "view"), "draw"), "none")) return NULL;
-    return fault_new(FAULT_no_picture, "the model's view draws nothing; download its fields");
+fault *picture_check(const model *m, json_t *options, const char *path) {
+    if (json_string_is(json_object_get(json_object_get(m->header, "view"), "draw"), "none"))
+        return fault_new(FAULT_no_picture, "the model's view draws nothing; download its fields");
+    return m->picture ? NULL : paint_read(m, options, path, &(paint){0});
 }
 
 void picture_scale(json_t *options, uint32_t size[2]) {

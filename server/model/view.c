@@ -2,9 +2,9 @@
 
 #include "model/handles.h"
 #include "model/items.h"
+#include "model/paint.h"
 #include "model/settings.h"
 
-#include <float.h>
 #include <string.h>
 
 /* The last 2D image that a pass writes, or else the last 2D image. */
@@ -52,10 +52,7 @@ static fault *check_color(const model *m, json_t *view) {
         TRY(items_named(m->fields.count ? &m->fields : &m->images, color, "view.color", "field", &field));
         return check_fault("view.color", "must name a field of the particles that are drawn");
     }
-    json_t *map = json_object_get(view, "colormap");
-    if (field->type.components < 3 && (json_string_is(map, "direction") || json_string_is(map, "rgb")))
-        return check_fault("view.colormap", "needs a field of three components or more");
-    return NULL;
+    return paint_read(m, NULL, "view", &(paint){0});
 }
 
 /* No built-in mesh or image has a dot in its name. */
@@ -101,9 +98,7 @@ fault *view_read(model *m) {
         {"texture", .kind = CHECK_STRING},
         {"image", .kind = CHECK_STRING},
         {"texels", .kind = CHECK_BOOL},
-        {"color", .kind = CHECK_STRING},
-        {"colormap", CHECK_STRING, .choices = "viridis ember ice direction rgb"},
-        {"range", CHECK_NUMBER, .min = -FLT_MAX, .max = FLT_MAX, .components = 2},
+        PAINT_RULES,
         {"blend", CHECK_STRING, .choices = "solid additive"},
         {"size", CHECK_NUMBER, .min = 1e-30, .max = 1e30},
         {"floor", CHECK_NUMBER, .min = -1e30, .max = 1e30},

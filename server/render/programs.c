@@ -2,11 +2,14 @@
 #include "base/assets.h"
 #include "engine/rewrite.h"
 #include "model/hooks.h"
+#include "model/items.h"
 #include "render/state.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
-enum { GROUP = 128, TILE_WIDTH = 16, TILE_HEIGHT = 8, MAX_GROUPS = 32768 };
+enum { GROUP = 128, TILE_WIDTH = 16, TILE_HEIGHT = 8, MAX_GROUPS = 32768, RAMP_STOPS = 8 };
 /* A program reads the POINTS, casts SHADOWS, draws PROPS, or has a thread for each PIXEL. The look may be
  * the server's OWN, in kernels/render. */
 enum { POINTS = 1, SHADOWS = 2, PROPS = 4, PIXEL = 8, OWN = 16 };
@@ -50,30 +53,24 @@ static void put_flag(FILE *out, const char *name, bool set) {
 
 bool programs_cloud(const renderer *r) { return r->scene.form == FORM_POINTS && !has_scenery(r); }
 
-static const model_item *color_field(const renderer *r) {
-    const char *name = json_string_at(r->view, "color");
-    const model_item *field = NULL;
-    if (name) json_decref(model_point_field(r->model, name, &field));
-    return field;
-}
-
 #define PUT_BINDING(name) fprintf(out, "#define SHOAL_%s %d\n", #name, ENGINE_FREE_BINDING + BUFFER_##name);
 
 static void put_defines(FILE *out, const renderer *r, unsigned traits) {
     const model *m = r->model;
-    const model_item *color = color_field(r);
-    json_t *map = json_object_get(r->view, "colormap");
-    bool rgb = color && json_string_is(map, "rgb"), direction = color && json_string_is(map, "direction");
+    bool chosen = r->paint.chosen;
+    const model_item *color = chosen ? NULL : r->paint.field;
+    bool rgb = color && r->paint.kind == PAINT_RGB, direction = color && r->paint.kind == PAINT_DIRECTION;
     bool scenery = has_scenery(r), particles = (traits & POINTS) && !(traits & PROPS);
     form f = r->scene.form;
+    put_flag(out, "COLOR_CHOSEN", chosen);
     put_flag(out, "COLOR_RGB", rgb);
     put_flag(out, "COLOR_DIRECTION", direction);
     put_flag(out, "COLOR_RAMP", color && !rgb && !direction);
     put_flag(out, "HOOK_VERTEX", hooks_define(m, "vertex"));
-    put_flag(out, "HOOK_SHADE", particles && hooks_define(m, "shade"));
+    put_flag(out, "HOOK_SHADE", particles && !chosen && hooks_define(m, "shade"));
     put_flag(out, "SOLIDS", has_solids(r));
     put_flag(out, "GLOW", f == FORM_GLOW);
-    put_flag(out, "GRADED", !rgb && !hooks_define(m, "vertex"));
+    put_flag(out, "GRADED", !chosen && !rgb && !hooks_define(m, "vertex"));
     put_flag(out, "CLOUD", programs_cloud(r));
     put_flag(out, "HAZE", !scenery && f != FORM_STRANDS);
     put_flag(out, "POINTS", particles && (f == FORM_POINTS || f == FORM_GLOW));
@@ -89,11 +86,32 @@ static void put_defines(FILE *out, const renderer *r, unsigned traits) {
     STATE_BUFFERS(PUT_BINDING)
 }
 
+static const model_items *point_items(const model *m) {
+    return m->position->kind == ITEM_IMAGE ? &m->images : &m->fields;
+}
+
+static void put_color_value(FILE *out, const model *m, const model_item *field) {
+    static const char *const padding[] = {"", ", 0, 0, 0", ", 0, 0", ", 0", ""};
+    fprintf(out, "return vec4(shoal_field_%s(SHOAL_SLOT_OF(row))%s);\n", field->name,
+            padding[paint_components(m, field)]);
+}
+
+/* The uniform shoal_color_field picks among all the fields, so that one program serves every viewer's choice. */
+static void put_color_choice(FILE *out, const model *m) {
+    const model_items *items = point_items(m);
+    const model_item *field;
+    ITEMS_EACH(item, *items) {
+        json_auto_t *missing = model_point_field(m, item->name, &field);
+        if (missing) continue;
+        fprintf(out, "if (shoal_color_field == %td) ", item - items->at);
+        put_color_value(out, m, field);
+    }
+    fputs("return vec4(shoal_field_id(SHOAL_SLOT_OF(row)), 0, 0, 0);\n", out);
+}
+
 /* Defines what kernels/draw/particle.glsl asks of its host. */
 static void put_loader(FILE *out, const renderer *r) {
-    static const char *const padding[] = {"", ", 0, 0, 0", ", 0, 0", ", 0", ""};
     const model *m = r->model;
-    const model_item *color = color_field(r);
     json_t *fields = json_object_get(m->hooks, "fields");
     fputs("Particle shoal_particle(uint row) {\nParticle p;\nuint slot = SHOAL_SLOT_OF(row);\n"
           "p.id = shoal_field_id(slot);\np.position = shoal_field_position(slot);\n",
@@ -104,11 +122,11 @@ static void put_loader(FILE *out, const renderer *r) {
         const char *name = json_string_value(json_array_get(fields, i));
         fprintf(out, "p.%s = shoal_field_%s(slot);\n", name, name);
     }
-    fputs("return p;\n}\nvec4 shoal_color_value(uint row) { return vec4(", out);
-    if (color)
-        fprintf(out, "shoal_field_%s(SHOAL_SLOT_OF(row))%s); }\n", color->name,
-                padding[color == m->position ? 3 : color->type.components]);
-    else fputs("0); }\n", out);
+    fputs("return p;\n}\nuniform int shoal_color_field;\nvec4 shoal_color_value(uint row) {\n", out);
+    if (r->paint.chosen) put_color_choice(out, m);
+    else if (r->paint.field) put_color_value(out, m, r->paint.field);
+    else fputs("return vec4(0);\n", out);
+    fputs("}\n", out);
 }
 
 static void put_hooks(FILE *out, const renderer *r) {
@@ -178,8 +196,31 @@ static fault *compile(const renderer *r, program_id id, shader *s) {
 
 void programs_set(renderer *r, const char *name, json_t *value) { json_object_set_new(r->uniforms, name, value); }
 
+/* The stops of the library's colour map of this name, or else of its first. */
+static json_t *read_ramp(const char *name) {
+    const char *library = assets_find("kernels/lib/", "colormaps.glsl")->data;
+    AUTO_FREE char *declaration = memory_format("shoal_%s[", name);
+    const char *at = strstr(library, declaration) ? strstr(library, declaration) : library;
+    json_t *stops = json_array();
+    for (int i = 0; i < RAMP_STOPS && (at = strstr(at, "0x")); i++, at++)
+        json_array_append_new(stops, json_integer(strtol(at, NULL, 16)));
+    return stops;
+}
+
+fault *programs_paint(renderer *r, json_t *colors) {
+    paint *p = &r->paint;
+    TRY(paint_read(r->model, colors, "", p));
+    const model_items *items = point_items(r->model);
+    const model_item *listed = p->field ? model_find(items, p->field->name) : NULL;
+    programs_set(r, "shoal_color_field", json_integer(listed ? listed - items->at : -1));
+    programs_set(r, "shoal_component", json_integer(p->component));
+    programs_set(r, "shoal_map", json_integer(p->kind));
+    programs_set(r, "shoal_ramp", read_ramp(p->map));
+    return NULL;
+}
+
 fault *programs_use(renderer *r, program_id id) {
-    shader *s = &r->shaders[r->scene.form][id];
+    shader *s = &r->shaders[r->paint.chosen][r->scene.form][id];
     if (!s->program) TRY(compile(r, id, s));
     shader_use(s, r->uniforms);
     return NULL;

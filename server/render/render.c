@@ -1,5 +1,4 @@
 /* The passes of a picture, in order: shadows, solids, glow, finish. */
-#include "base/assets.h"
 #include "model/hooks.h"
 #include "model/items.h"
 #include "render/state.h"
@@ -10,21 +9,10 @@
 #include <sys/param.h>
 
 /* For the sprites that are too large for one thread. */
-enum { MOST_THREADS = 1 << 20, FEWEST_THREADS = 1 << 16, RAMP_STOPS = 8 };
+enum { MOST_THREADS = 1 << 20, FEWEST_THREADS = 1 << 16 };
 enum { LOOKS_AT_ONCE = 1 << 18 };
 
 static const uint32_t shadow_size[] = {SHOAL_SHADOW_SIZE, SHOAL_SHADOW_SIZE};
-
-/* The stops of the library's colour map of this name, or else of its first. */
-static json_t *read_ramp(const char *name) {
-    const char *library = assets_find("kernels/lib/", "colormaps.glsl")->data;
-    AUTO_FREE char *declaration = memory_format("shoal_%s[", name);
-    const char *at = strstr(library, declaration) ? strstr(library, declaration) : library;
-    json_t *stops = json_array();
-    for (int i = 0; i < RAMP_STOPS && (at = strstr(at, "0x")); i++, at++)
-        json_array_append_new(stops, json_integer(strtol(at, NULL, 16)));
-    return stops;
-}
 
 renderer *render_create(engine *e, const model *m, json_t *view, const mesh *uploaded, const device_limits *limits) {
     renderer *r = memory_new(sizeof *r);
@@ -33,9 +21,9 @@ renderer *render_create(engine *e, const model *m, json_t *view, const mesh *upl
     shapes_create(r);
     glCreateQueries(GL_TIMESTAMP, MARK_COUNT, r->marks);
     r->has_props = hooks_define(m, "prop");
-    r->uniforms = json_pack("{sisisisisiso}", "shoal_shadow", unit + UNIT_SHADOW, "shoal_density", unit + UNIT_DENSITY,
+    r->uniforms = json_pack("{sisisisisi}", "shoal_shadow", unit + UNIT_SHADOW, "shoal_density", unit + UNIT_DENSITY,
                             "shoal_picture", unit + UNIT_PICTURE, "shoal_glow", unit + UNIT_GLOW, "shoal_source",
-                            unit + UNIT_SOURCE, "shoal_ramp", read_ramp(json_string_at(view, "colormap")));
+                            unit + UNIT_SOURCE);
     return r;
 }
 
@@ -43,8 +31,9 @@ void render_destroy(renderer **destroyed) {
     renderer *r = *destroyed;
     *destroyed = NULL;
     if (!r) return;
-    for (int f = 0; f < FORM_COUNT; f++)
-        for (int id = 0; id < PROGRAM_COUNT; id++) shader_destroy(&r->shaders[f][id]);
+    for (int chosen = 0; chosen < 2; chosen++)
+        for (int f = 0; f < FORM_COUNT; f++)
+            for (int id = 0; id < PROGRAM_COUNT; id++) shader_destroy(&r->shaders[chosen][f][id]);
     targets_destroy(r);
     shapes_destroy(r);
     glDeleteQueries(MARK_COUNT, r->marks);
@@ -52,11 +41,15 @@ void render_destroy(renderer **destroyed) {
     free(r);
 }
 
-fault *render_survey(renderer *r, json_t *settings, size_t drawn, json_t *header) {
-    TRY(scene_survey(r, settings, drawn));
+static fault *survey(renderer *r, json_t *settings, json_t *colors, size_t drawn, json_t *header) {
+    TRY(scene_survey(r, settings, colors, drawn));
     json_object_set_new(header, "scene", scene_json(&r->scene));
     shapes_describe(r, json_object_get(header, "scene"));
     return NULL;
+}
+
+fault *render_survey(renderer *r, json_t *settings, size_t drawn, json_t *header) {
+    return survey(r, settings, NULL, drawn, header);
 }
 
 static void set_look_uniforms(renderer *r, json_t *settings) {
@@ -75,7 +68,7 @@ static void set_look_uniforms(renderer *r, json_t *settings) {
 
 fault *render_looks(renderer *r, json_t *settings, uint32_t *looks) {
     size_t alive = engine_alive(r->engine), size = 2 * sizeof *looks;
-    TRY(scene_survey(r, settings, alive));
+    TRY(scene_survey(r, settings, NULL, alive));
     set_look_uniforms(r, settings);
     programs_set(r, "shoal_view.size", json_real(r->scene.size));
     for (size_t first = 0; first < alive; first += LOOKS_AT_ONCE) {
@@ -215,7 +208,7 @@ static fault *draw_passes(renderer *r, const targets *t, double pixels) {
 }
 
 fault *render_draw(renderer *r, json_t *settings, render_view view, json_t *header, GLuint *texture) {
-    TRY(render_survey(r, settings, engine_alive(r->engine), header));
+    TRY(survey(r, settings, view.colors, engine_alive(r->engine), header));
     const targets *t;
     TRY(targets_for(r, view, &t));
     if (r->scene.form == FORM_MESH) TRY(texture_bind(r));

@@ -11,6 +11,7 @@ typedef struct {
     uint32_t width, height;
     json_t *camera;          /* Complete; or NULL or null, to frame the points. */
     double size, brightness; /* Factors. */
+    json_t *colors;          /* Options that have passed PAINT_RULES, or NULL. */
 } render_view;
 
 /* For a model with a position. `uploaded` is the view's mesh if that names a file, or else NULL. It compiles and

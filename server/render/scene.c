@@ -82,16 +82,17 @@ fault *scene_sample(renderer *r, program_id id, size_t count, size_t size) {
     return device_check();
 }
 
-fault *scene_survey(renderer *r, json_t *settings, size_t drawn) {
+fault *scene_survey(renderer *r, json_t *settings, json_t *colors, size_t drawn) {
     scene *s = &r->scene;
     size_t alive = engine_alive(r->engine), count = MIN(alive, STATE_SAMPLES);
     s->form = choose_form(r, drawn);
+    TRY(programs_paint(r, colors));
     TRY(engine_bind_points(r->engine, true));
     programs_set(r, "shoal_view.count", json_integer((json_int_t)alive));
     TRY(scene_sample(r, PROGRAM_SAMPLE, count, sizeof(sample)));
     /* The outskirts of a glowing cloud are faint, so its core is what to frame and expose for. */
     fit_ball(s, r->samples.data, count, s->form == FORM_GLOW ? 0.75 : 0.98);
-    json_t *range = json_object_get(r->view, "range");
+    json_t *range = r->paint.range;
     if (!range) fit_range(s, r->samples.data, count);
     for (size_t i = 0; i < json_array_size(range); i++) s->range[i] = json_number_value(json_array_get(range, i));
 

@@ -1,6 +1,7 @@
 /* The renderer's insides, for its own files only. */
 #pragma once
 
+#include "model/paint.h"
 #include "render/render.h"
 #include "render/shader.h"
 
@@ -80,9 +81,10 @@ struct renderer {
     skin skin;
     bool has_floor, has_props;
 
+    paint paint; /* Of the last survey. */
     scene scene;
-    json_t *uniforms; /* By name, for every program. */
-    shader shaders[FORM_COUNT][PROGRAM_COUNT];
+    json_t *uniforms;                             /* By name, for every program. */
+    shader shaders[2][FORM_COUNT][PROGRAM_COUNT]; /* For the header's paint, and for all that are chosen. */
     GLuint buffers[BUFFER_COUNT];
     size_t buffer_sizes[BUFFER_COUNT];
     gl_readback samples;
@@ -106,13 +108,15 @@ fault *programs_use(renderer *r, program_id id);
 /* These run a compute program, and make its writes visible. */
 fault *programs_run(renderer *r, program_id id, size_t threads);
 fault *programs_run_over(renderer *r, program_id id, const uint32_t size[2]);
+/* Takes the paint that these options choose, or for NULL the header's. */
+fault *programs_paint(renderer *r, json_t *colors);
 /* Takes over the value. */
 void programs_set(renderer *r, const char *name, json_t *value);
 
 /* scene.c */
 /* Runs a program that writes `size` bytes for each of `count` points, and brings them to r->samples. */
 fault *scene_sample(renderer *r, program_id id, size_t count, size_t size);
-fault *scene_survey(renderer *r, json_t *settings, size_t drawn);
+fault *scene_survey(renderer *r, json_t *settings, json_t *colors, size_t drawn);
 json_t *scene_json(const scene *s);
 
 /* camera.c */

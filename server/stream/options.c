@@ -20,8 +20,8 @@ enum { DEFAULT_FPS = 60, DEFAULT_QUALITY = 85, DEFAULT_BITRATE = 6000000 };
     {"bitrate", CHECK_WHOLE, .min = 5e4, .max = 2e8}
 // clang-format on
 
-static const char *const picture_keys[] = {"width",      "height",  "camera",  "size",
-                                           "brightness", "quality", "bitrate", NULL};
+static const char *const picture_keys[] = {"width",    "height", "camera",  "size",    "brightness", "color",
+                                           "colormap", "range",  "quality", "bitrate", NULL};
 
 static const check_rule rules[] = {
     {"format", CHECK_STRING, .choices = POINTS_FORMATS " " PICTURE_FORMATS},
@@ -76,6 +76,7 @@ static fault *shape_picture(const session *s, json_t *given, double fps, json_t 
         if (json_is_null(value)) json_object_del(form, *key);
         else if (value) json_object_set_new(form, *key, normal(value));
     }
+    TRY(picture_check(s->source.model, form, ""));
     json_object_update_missing_new(form,
                                    json_pack("{sisisi}", "size", 1, "brightness", 1, video ? "bitrate" : "quality",
                                              video ? DEFAULT_BITRATE : DEFAULT_QUALITY));
@@ -88,7 +89,6 @@ static fault *shape_picture(const session *s, json_t *given, double fps, json_t 
 }
 
 static fault *describe_picture(const session *s, json_t *query, json_t *form) {
-    TRY(picture_check(s->source.model));
     TRY(refuse_options(query, (const char *[]){"max_points", "fields", "field_bits", NULL},
                        json_string_at(form, "format")));
     return shape_picture(s, query, json_number_at(query, "fps"), form);

@@ -31,6 +31,11 @@ void viewer_close(viewer *v, int code, const char *reason) {
 }
 
 static void close_for(viewer *v, const fault *f) {
+    json_t *field = json_object_get(f, "field");
+    if (json_string_is(field, "color") || json_string_is(field, "colormap")) {
+        viewer_close(v, CLOSE_RESTART, "the session's new source lacks the field that this stream is coloured by");
+        return;
+    }
     switch (v->session->lost ? FAULT_worker_failed : fault_code_of(f)) {
     case FAULT_no_picture: viewer_close(v, CLOSE_RESTART, "the session's new source has no picture"); break;
     case FAULT_no_field: viewer_close(v, CLOSE_RESTART, "the session's new source has no positions"); break;

@@ -104,7 +104,7 @@ bool pictures_have_room(const pictures *p) { return p->queued_bytes < MAX_QUEUED
 fault *pictures_start(pictures *p, runner *r, json_t *request, json_t *result, blob **frame) {
     json_t *header = json_object_get(result, "header");
     double start = clock_now();
-    TRY(picture_check(r->program.model));
+    TRY(picture_check(r->program.model, request, ""));
     raster picture = shot_plan(&r->program, request, kind_for(request, frame));
     if (picture.kind == RASTER_LIMITED) TRY(reserve_encoder(p, feed_of(request), &picture));
     AUTO_BLOB blob *file = NULL;

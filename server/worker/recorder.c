@@ -175,7 +175,7 @@ static fault *take_picture(recorder *r, program *p, size_t i) {
     json_t *output = output_at(r, i), *parts = json_object_get(track_at(r, i), "parts");
     bool video = outputs_kind(output) == OUTPUT_VIDEO;
     json_auto_t *header = json_object();
-    TRY(picture_check(p->model));
+    TRY(picture_check(p->model, output, ""));
     raster picture = shot_plan(p, output, video ? RASTER_LIMITED : RASTER_RGBX);
     TRY(shot_start(p, output, header, &recorder_capture, &picture));
     TRY(capture_finish(&recorder_capture, &picture));

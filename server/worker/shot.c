@@ -25,8 +25,12 @@ static double factor(json_t *options, const char *key) {
 fault *shot_start(const program *p, json_t *options, json_t *header, capture *c, const raster *planned) {
     const model_item *image = p->model->picture;
     json_t *own = json_object_get(options, "camera");
-    render_view view = {planned->width, planned->height, own ? own : json_object_get(p->settings, "camera"),
-                        factor(options, "size"), factor(options, "brightness")};
+    render_view view = {planned->width,
+                        planned->height,
+                        own ? own : json_object_get(p->settings, "camera"),
+                        factor(options, "size"),
+                        factor(options, "brightness"),
+                        options};
     if (!image && p->limits.software && planned->width * planned->height > MAX_SOFTWARE_PIXELS)
         return fault_new(FAULT_does_not_fit, "a software device draws at most %d pixels", MAX_SOFTWARE_PIXELS);
     GLuint texture = image ? engine_texture(p->engine, image) : 0;

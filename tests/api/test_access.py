@@ -78,7 +78,8 @@ def test_the_view_token_only_reads(api, daemon, session, create):
             elif not path.endswith("/stream"):
                 assert guest.request(method, path).status == 200
     assert watch(guest, session) == 1
-    assert (guest.get("/v1/access"), api.get("/v1/access")) == ({"access": "view"}, {"access": "full"})
+    assert guest.get("/v1/access") == {"access": "view", "view_token": guest.token}
+    assert api.get("/v1/access") == {"access": "full", "view_token": guest.token}
 
 
 @pytest.mark.parametrize(
