@@ -1,15 +1,18 @@
 // Times the viewer against the real daemon. It exits with 1 if a figure misses its limit.
 // Usage: bench.mjs [TEXT], to run the rows whose names hold that text. $SHOAL_DEVICE names a device other than the CPU.
+// The row "memory" takes ten minutes, and runs only when it is named.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Daemon, particleModel } from "./support/daemon.mjs";
 import { startLink } from "./support/link.mjs";
 import { swirl } from "./support/scene.mjs";
 import { spied, spy } from "./support/spy.mjs";
 import { launchChromium } from "./support/suite.mjs";
+import { megabytes, processesOf, threadMs } from "./support/usage.mjs";
 
 const WINDOW = { width: 480, height: 360 };
 const SETTLE_MS = 5000;
 const RUN_MS = 10_000;
+const MEMORY_MINUTES = 10;
 
 const daemon = new Daemon();
 const quantile = (values, share) => Float64Array.from(values).sort()[Math.round(share * (values.length - 1))];
@@ -49,11 +52,17 @@ async function receiving(page, format) {
         ticks.push(performance.now() - start);
       });
   });
+  await page.setViewportSize({ width: 1280, height: 720 });
   await open(page, daemon.url, format);
-  const main = [];
+  const renderers = await processesOf(browser, "renderer");
+  const [main, worker] = [[], []];
   for (let step = 1; step <= 24; step++) {
+    // The browser decodes pictures in its own pool of threads.
+    const cpuMs = () => threadMs(renderers, /^(DedicatedWorker|ThreadPool|Media)/);
+    const before = cpuMs();
     await daemon.api("POST", "sessions/bench/step");
     await awaitStep(page, step);
+    worker.push(cpuMs() - before);
     main.push(await page.evaluate("Math.max(...ticks.splice(0))"));
     await sleep(100);
   }
@@ -61,11 +70,73 @@ async function receiving(page, format) {
   const decoding = frames.map((frame) => frame.decoding);
   return [
     ["MB a frame", frames[0].bytes / 1e6],
+    ...(frames[0].width ? [["pixels wide", frames.at(-1).width]] : []),
     ["ms to decode", quantile(decoding, 0.5), 10],
     ["at best", quantile(decoding, 0)],
+    ["ms of CPU to receive and decode", quantile(worker.slice(4), 0.5), 10],
     ["ms of the main thread", quantile(main.slice(4), 0.5)],
     ["at best", quantile(main.slice(4), 0)],
   ];
+}
+
+/** From the start of the navigation, with nothing cached, until the first frame's pixels can be read. */
+async function opening(_page, format) {
+  const times = [];
+  for (let run = 0; run < 5; run++) {
+    const page = await browser.newPage({ viewport: WINDOW });
+    await page.addInitScript(() => {
+      const note = () => {
+        if (globalThis.firstMs || !/\d/.test(document.querySelector(".clock strong")?.textContent)) return;
+        const gl = document.querySelector("canvas").getContext("webgl2");
+        globalThis.takenMs = performance.now();
+        gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
+        globalThis.firstMs = performance.now();
+      };
+      new MutationObserver(note).observe(document, { subtree: true, childList: true });
+    });
+    await open(page, daemon.url, format);
+    times.push(await page.evaluate("[firstMs, takenMs]"));
+    await page.close();
+  }
+  const column = (i) => times.map((pair) => pair[i]);
+  return [
+    ["ms to the first picture", quantile(column(0), 0.5), 1000],
+    ["at best", quantile(column(0), 0)],
+    ["at worst", quantile(column(0), 1)],
+    ["ms until its drawing is queued", quantile(column(1), 0.5)],
+  ];
+}
+
+/** Compares the second and third minute with the last two, each just after a collection of garbage. */
+async function lasting(page, format) {
+  await page.setViewportSize({ width: 240, height: 180 });
+  await page.goto(`${daemon.url}/#token=${daemon.token}&session=bench&format=${format}`);
+  await daemon.api("PATCH", "sessions/bench", { paused: false, rate: 30 });
+  const tools = await page.context().newCDPSession(page);
+  const gauges = {
+    "MB of script heap": async () => (await tools.send("Runtime.getHeapUsage")).usedSize / 1e6,
+    "DOM nodes": async () => (await tools.send("Memory.getDOMCounters")).nodes,
+    "MB of the page's process": async () => megabytes(await processesOf(browser, "renderer")),
+    "MB of the GPU process": async () => megabytes(await processesOf(browser, "GPU")),
+    "MB of the daemon and its worker": () => megabytes([daemon.child.pid, ...daemon.workers()]),
+  };
+  const samples = [];
+  for (let i = 0; i < 4 * MEMORY_MINUTES; i++) {
+    await sleep(15_000);
+    await tools.send("HeapProfiler.collectGarbage");
+    samples.push(await Promise.all(Object.values(gauges).map((gauge) => gauge())));
+  }
+  const { step } = await setPaused(true);
+  await page.getByText(`step ${step.toLocaleString("en-US")}`).waitFor();
+  const figures = Object.keys(gauges).flatMap((what, i) => {
+    const values = samples.map((sample) => sample[i]);
+    const [early, late] = [values.slice(4, 12), values.slice(-8)].map((part) => quantile(part, 0.5));
+    return [
+      [what, early],
+      ["at the end", late, 1.1 * early],
+    ];
+  });
+  return [["steps", step], ...figures];
 }
 
 /** A step's age counts from when the daemon was first seen to have it, and ends when it comes to the screen. */
@@ -113,22 +184,40 @@ const LADEN = particleModel(
   "p.position.xz *= mat2(0.9998, 0.02, -0.02, 0.9998);",
   "void vertex(Particle p, inout Vertex v) { v.color = (p.a + p.b + p.c + p.d).rgb / 4.0; }",
 );
+const HANDLED = particleModel(
+  {
+    count: 1024,
+    params: { spot: { type: "vec3", default: [0, 0, 0] } },
+    measures: { height: { max: "p.position.y" } },
+    view: { color: "position", blend: "additive", handles: { spot: {} } },
+  },
+  "p.position = random_in_ball();",
+  "p.position.xy *= mat2(cos(0.02), sin(0.02), -sin(0.02), cos(0.02));",
+);
+// A model is a file, or the settings of a session.
 const ROWS = [
+  ["open 2^12 points", swirl(2 ** 12), opening, ""],
+  ["open attractors", { model: "attractors", count: 2 ** 14 }, opening, ""],
+  ["open boids", { model: "boids", count: 2 ** 10 }, opening, ""],
+  ["open reaction", { model: "reaction" }, opening, ""],
   ["receive 2^20 as packed", swirl(2 ** 20), receiving, "packed"],
   ["receive 2^20 as u16", swirl(2 ** 20), receiving, "u16"],
+  ["receive 2^20 as vp8", swirl(2 ** 20), receiving, "vp8"],
+  ["receive 2^20 as jpeg", swirl(2 ** 20), receiving, "jpeg"],
   ["slow link, 2^12 points", swirl(2 ** 12), following, ""],
   ["slow link, 1.1 MB a frame", LADEN, following, ""],
   ["slow link, 1.1 MB a frame, as jpeg", LADEN, following, "jpeg"],
   ["slow link, 2^18 points", swirl(2 ** 18), following, ""],
   ["slow link, an image of noise", NOISE, following, ""],
+  ...(process.argv[2] === "memory" ? [["memory", HANDLED, lasting, "u16"]] : []),
 ];
 
 await daemon.start("--device", process.env.SHOAL_DEVICE || "cpu");
 const browser = await launchChromium();
 try {
   for (const [name, model, measure, format] of ROWS.filter(([title]) => title.includes(process.argv[2] ?? ""))) {
-    await daemon.api("PUT", "models/bench", model);
-    await daemon.create("bench", { model: "bench" });
+    if (typeof model === "string") await daemon.api("PUT", "models/bench", model);
+    await daemon.create("bench", typeof model === "string" ? { model: "bench" } : model);
     const page = await browser.newPage({ viewport: WINDOW });
     const figures = await measure(page, format);
     await page.close();
