@@ -24,7 +24,7 @@
     "front": {"max": "p.position.x"}
   },
   "view": {"draw": "spheres", "size": 0.06, "color": "velocity", "colormap": "ice", "range": [0, 5], "floor": 0,
-           "handles": {"colliders": {"radius": "w", "new": [2.2, 1, 0.6, 0.3]}}}
+           "handles": {"colliders": {"radius": "w", "new": [1.6, 1.2, 0.6, 0.25]}}}
 }*/
 #include "colliders.glsl"
 

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { Daemon } from "./support/daemon.mjs";
-import { assertShows, DESKTOP, eventually, suite } from "./support/suite.mjs";
+import { box, litPixels } from "./support/picture.mjs";
+import { assertPicture } from "./support/scene.mjs";
+import { assertNear, assertShows, suite } from "./support/suite.mjs";
 
 suite("access", (test) => {
   test("a login link opens the only session, leaves the address, and outlasts a reload", async ({ daemon, open }) => {
@@ -31,14 +33,29 @@ suite("access", (test) => {
     await assertShows(page, "step 0");
   });
 
-  test("a view-only token watches, and is told why it can't change anything", async ({ daemon, watch }) => {
-    await daemon.create("shown");
-    const page = await watch("shown", { token: daemon.read("view-token"), viewport: DESKTOP });
-    const speed = page.getByRole("textbox", { name: "speed", exact: true });
-    await speed.fill("3");
-    await speed.press("Enter");
-    await assertShows(page, "This token is view-only");
-    await eventually(async () => assert.equal(await speed.inputValue(), "1"));
+  test("a view-only link shows the same view, and no controls", async ({ daemon, open, watch }) => {
+    await daemon.create("shown", { model: "boids", count: 64 });
+    const owner = await watch("shown");
+    await owner.keyboard.press("+");
+    await owner.getByRole("button", { name: "Share" }).click();
+    const link = await owner.getByRole("textbox", { name: "View-only link" }).inputValue();
+    assert.ok(link.includes("camera=") && !link.includes(daemon.token));
+    await owner.getByRole("button", { name: "Close" }).click();
+    const seen = box(await litPixels(owner));
+    await owner.close();
+
+    const page = await open(new URL(link).hash);
+    await assertShows(page, "View only");
+    await assertPicture(page, (pixels) => assertNear(box(pixels).width, seen.width, 2));
+    const names = (await page.getByRole("button").all()).map((button) => button.getAttribute("aria-label"));
+    assert.deepEqual(await Promise.all(names), ["Share", "Help", "Fit", "Display controls"]);
+    assert.equal(await page.locator("input:enabled, select:enabled").filter({ visible: true }).count(), 0);
+    await page.getByRole("button", { name: "Display controls" }).click();
+    assert.deepEqual(await page.locator(".drawer .tp-fldv_t").allInnerTexts(), ["View", "Stream"]);
+    await page.keyboard.press(".");
+    await daemon.api("POST", "sessions/shown/step", { steps: 2 });
+    await assertShows(page, "step 2");
+    assert.equal(await page.getByRole("alert").count(), 0);
   });
 
   test("--no-auth needs no login", async ({ open }) => {

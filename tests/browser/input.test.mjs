@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import { modelFile, particleModel } from "./support/daemon.mjs";
 import { blue, box, green, pixelAt, red } from "./support/picture.mjs";
 import { assertAt, assertPicture, FRONT, MIDDLE_X, MIDDLE_Y, showModel } from "./support/scene.mjs";
@@ -24,7 +23,6 @@ const READER = modelFile(
 function recorder() {
   const log = { bodies: [], inFlight: 0, most: 0, held: null };
   log.prepare = async (page) => {
-    log.knowsAccess = page.waitForResponse("**/v1/access");
     await page.route("**/v1/sessions/scene", async (route) => {
       if (route.request().method() !== "PATCH") return route.continue();
       log.bodies.push(route.request().postDataJSON());
@@ -41,8 +39,6 @@ function recorder() {
 async function openReader(context, file, options) {
   const log = recorder();
   const page = await showModel(context, file, { prepare: log.prepare, ...options });
-  await (await log.knowsAccess).finished();
-  await page.evaluate(() => new Promise(requestAnimationFrame));
   return { page, log, session: () => context.daemon.api("GET", "sessions/scene") };
 }
 
@@ -102,7 +98,7 @@ suite("input", (test) => {
     release();
 
     const pointer = (x, down) => ({ pointer: { x, y: 0.5, down } });
-    const strokes = [pointer(0.25, true), pointer(0.5, false), pointer(0.5, true), pointer(0.75, false)];
+    const strokes = [0.25, 0.5].flatMap((x) => [pointer(x, true), pointer(x + 0.25, true), pointer(x + 0.25, false)]);
     const taps = [[65], [], [65], []].map((keys) => ({ keys }));
     await eventually(() => assert.deepEqual([log.inFlight, log.bodies.slice(1)], [0, [...strokes, ...taps]]));
     assert.equal(log.most, 1);
@@ -127,7 +123,8 @@ suite("input", (test) => {
     await page.mouse.click(200, 200);
     await page.keyboard.press("a");
     await halfTurn(page, "right");
-    await sleep(200);
+    await context.daemon.api("POST", "sessions/scene/step");
+    await assertShows(page, "step 1");
     assert.deepEqual(log.bodies, []);
     assert.equal(await page.getByRole("alert").count(), 0);
   });

@@ -1,5 +1,5 @@
 // The frames of proto/stream.md, as the receiver hands them to the page.
-import type { Vec3 } from "./types";
+import type { Camera, Range, Vec3 } from "./types";
 
 export const FORMATS = ["u16", "packed", "vp8", "jpeg"] as const;
 export type Format = (typeof FORMATS)[number];
@@ -16,7 +16,7 @@ export interface Scene {
   centre: Vec3;
   radius: number;
   size: number;
-  range: [number, number];
+  range: Range;
   mesh?: { most: number; girth: number; version?: number };
   texture?: { version: number; repeat: boolean; nearest: boolean };
 }
@@ -76,6 +76,7 @@ export interface Points extends Stamp {
 export interface Picture extends Stamp {
   format: PictureFormat;
   scene?: Scene;
+  camera?: Camera;
   bitmap: ImageBitmap;
 }
 

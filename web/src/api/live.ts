@@ -1,14 +1,16 @@
 import { type Closing, UNDECODABLE } from "../receiver/messages";
 import { repeat, sleep } from "../timing";
-import { hasCode, rest } from "./rest";
+import { hasCode, request, rest } from "./rest";
 import { type Delivery, Stream, type StreamOptions } from "./stream";
-import type { Model, Session } from "./types";
+import type { Access, Model, Session } from "./types";
 
 /** `missing`: the daemon has no such session. `ended`: its worker is gone, so there is nothing to stream. */
 export type Link = "connecting" | "live" | "reconnecting" | "missing" | "ended";
 
 export interface LiveListener {
   link(link: Link): void;
+  /** Called before the model, at each connection. */
+  access(access: Access): void;
   /** Called before the first session and frame, and again after new source, or if the name comes to stand for another model. */
   model(model: Model): void;
   session(session: Session): void;
@@ -31,6 +33,7 @@ export class LiveSession {
   private modelText = "";
   private sourceHash: string | null = null;
   private streaming: { stream: Stream; contentText: string; replace: AbortController } | null = null;
+  private count = 0;
   private updates = 0;
   private retryMs = FIRST_RETRY_MS;
 
@@ -57,6 +60,9 @@ export class LiveSession {
     this.updates++;
     if (this.sourceHash && this.sourceHash !== session.source_hash) this.attempt.abort();
     else if (!this.signal.aborted) this.listener.session(session);
+    // A stream's subset is chosen for the count that it starts with.
+    if (session.count !== this.count) this.streaming?.replace.abort();
+    this.count = session.count;
   }
 
   private setLink(link: Link): void {
@@ -84,7 +90,9 @@ export class LiveSession {
 
   // A browser hides why a WebSocket was refused, so REST is asked first.
   private async connect(signal: AbortSignal): Promise<void> {
-    const session = await rest.session(this.name);
+    const [session, access] = await Promise.all([rest.session(this.name), request<Access>("GET", "v1/access")]);
+    if (signal.aborted) return;
+    this.listener.access(access);
     if (session.error?.code === "worker_failed") {
       this.accept(session);
       return this.setLink("ended");

@@ -3,7 +3,7 @@ import type { Closing, Opening, ToPage, ToReceiver } from "../receiver/messages"
 import type { Format, Frame } from "./frame";
 import { sessionPath } from "./rest";
 import { currentToken } from "./token";
-import type { Camera, Session } from "./types";
+import type { Camera, Range, Session } from "./types";
 
 /** The options that last as long as the socket. */
 export interface Content {
@@ -24,6 +24,9 @@ export interface Steering {
   camera?: Camera | null;
   size?: number;
   brightness?: number;
+  color?: string | null;
+  colormap?: string | null;
+  range?: Range | null;
 }
 
 export interface StreamOptions {

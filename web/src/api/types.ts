@@ -20,6 +20,24 @@ export interface ParamSpec {
 
 export type Size = [number, number];
 
+export type Range = [number, number];
+
+/** Whether the daemon takes these as the ends of a colour map. */
+export const isRange = (ends: number[]): ends is Range =>
+  ends.length === 2 && ends.every((end) => Math.abs(end) < 1e38) && ends[0] !== ends[1];
+
+/** A viewer's own colours. `color` is a field, or a component such as `velocity.y`. */
+export interface Paint {
+  color: string;
+  colormap: string;
+  range: Range | null;
+}
+
+export interface HandleSpec {
+  radius?: number | string;
+  new?: number[];
+}
+
 export interface View {
   draw: "points" | "spheres" | "mesh" | "strands" | "image" | "none";
   mesh?: string;
@@ -28,11 +46,12 @@ export interface View {
   texels?: boolean;
   color?: string | null;
   colormap?: string;
-  range?: [number, number] | null;
+  range?: Range | null;
   blend?: "solid" | "additive";
   size?: number | null;
   floor?: number | null;
   orbit?: number;
+  handles?: Record<string, HandleSpec>;
 }
 
 export const drawsParticles = ({ draw }: View) => draw !== "image" && draw !== "none";
@@ -71,6 +90,11 @@ export interface Model {
   inputs: InputName[];
 }
 
+export interface Access {
+  access: "full" | "view";
+  view_token?: string | null;
+}
+
 export interface Problem {
   code: string;
   message: string;
@@ -103,6 +127,8 @@ export interface Session extends Settings {
   status: "running" | "paused" | "failed";
   step: number;
   error: Problem | null;
+  warning?: string | null;
+  recovering?: boolean;
   steps_per_second: number;
 }
 

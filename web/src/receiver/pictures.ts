@@ -17,12 +17,12 @@ export class PictureDecoder {
   private readonly awaited: { resolve(frame: VideoFrame): void; reject(error: Error): void }[] = [];
 
   async decode(header: PictureHeader, payload: Uint8Array<ArrayBuffer>): Promise<Picture> {
-    const { seq, step, time, format, scene } = header;
+    const { seq, step, time, format, scene, camera } = header;
     const bitmap =
       format === "jpeg"
         ? await createImageBitmap(new Blob([payload]))
         : this.toRgb(await this.decodeVideo(header, payload));
-    return { seq, step, time, format, scene, bitmap };
+    return { seq, step, time, format, scene, camera, bitmap };
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 import { Vector2, type WebGLRenderer } from "three";
 import type { Points } from "../api/frame";
 import type { Header, Hooks, Model, Session } from "../api/types";
-import { rampColors } from "./coloring";
+import { Coloring, VECTOR_MAPS } from "./coloring";
 import { ShaderError } from "./gl";
 import { paramsUniform } from "./hooks";
 import { createTargets, Passes } from "./passes";
@@ -12,6 +12,9 @@ import type { Sight } from "./stage";
 import { ViewUniform } from "./view";
 
 const MAX_TARGET_PIXELS = 9e6;
+
+const layoutOf = ({ format, fields }: Points) =>
+  JSON.stringify([format, ...[...fields].map(([name, { type, components }]) => [name, type, components])]);
 
 /** Draws every view of particles: into half-float targets first, and from there with occlusion or glow to the canvas. */
 export class ParticleDrawing {
@@ -25,6 +28,11 @@ export class ParticleDrawing {
   private passes: Passes | null = null;
   private planKey = "";
   private frame: Points | null = null;
+  private pastTime = 0;
+  /** It stays so once it has been, as a change needs new programs. */
+  private glides = false;
+  private wanted: Coloring;
+  private coloring: Coloring;
 
   constructor(
     model: Model,
@@ -35,13 +43,17 @@ export class ParticleDrawing {
     const { view } = model.header;
     this.header = model.header;
     this.hooks = model.hooks;
+    this.wanted = this.coloring = new Coloring(model.header, null);
     this.builtIn = view.draw === "mesh" ? meshShape(view.mesh) : null;
     this.uniforms = {
       ...this.payload.uniforms,
       params: { value: {} },
       sim: { value: { time: 0, dt: 0, count: 0 } },
       shoal_view: { value: this.view },
-      shoal_ramp: { value: rampColors(view) },
+      shoal_glide: { value: 1 },
+      shoal_ramp: { value: this.coloring.ramp },
+      shoal_component: { value: 0 },
+      shoal_map: { value: 0 },
       shoal_range: { value: [0, 1] },
       shoal_floor: { value: 0 },
       shoal_brightness: { value: 1 },
@@ -65,12 +77,24 @@ export class ParticleDrawing {
     return JSON.stringify([params, sim]) !== before;
   }
 
-  load(frame: Points): void {
+  setColoring(coloring: Coloring): void {
+    this.wanted = coloring;
+    this.recolor();
+  }
+
+  /** Returns whether it will glide from the frame before, which takes the same particles in both. */
+  load(frame: Points, mayGlide: boolean): boolean {
+    const last = this.frame;
+    const alike = mayGlide && last && frame.format === "u16" && layoutOf(last) === layoutOf(frame);
+    const same = alike && (this.header.population || (last.total === frame.total && last.count === frame.count));
+    const past = same ? last : null;
     this.frame = frame;
-    this.payload.load(frame);
+    this.pastTime = past?.time ?? frame.time;
+    this.glides ||= past !== null;
+    this.payload.load(frame, past);
     this.skin.follow(frame.scene);
-    this.uniforms.sim.value.time = frame.time;
-    this.uniforms.shoal_range.value = frame.scene.range;
+    this.recolor();
+    return past !== null;
   }
 
   draw(renderer: WebGLRenderer, sight: Sight): void {
@@ -93,20 +117,32 @@ export class ParticleDrawing {
     return this.builtIn ?? this.skin.shape;
   }
 
-  private passesFor({ format, fields, scene }: Points): Passes {
-    const { header, hooks } = this;
+  private recolor(): void {
+    const { frame, wanted, uniforms } = this;
+    if (!frame || !wanted.isIn(frame)) return;
+    this.coloring = wanted;
+    uniforms.shoal_ramp.value = wanted.ramp;
+    uniforms.shoal_range.value = wanted.range(frame);
+    uniforms.shoal_component.value = wanted.component;
+    uniforms.shoal_map.value = VECTOR_MAPS.indexOf(wanted.colormap) + 1;
+  }
+
+  private passesFor(frame: Points): Passes {
+    const { header, hooks, coloring } = this;
+    const { format, fields, scene } = frame;
     const form = this.skin.form(scene);
-    const layout = [...fields].map(([name, { type, components }]) => [name, type, components]);
-    const key = JSON.stringify([format, form, layout, hooks !== null, scene.mesh]);
+    const colorMode = coloring.paint ? ("CHOSEN" as const) : coloring.mode;
+    const choices = { form, colorMode, colorField: coloring.field, glides: this.glides && format === "u16" };
+    const key = JSON.stringify([layoutOf(frame), choices, hooks !== null, scene.mesh]);
     if (this.passes && key === this.planKey) return this.passes;
     this.passes?.dispose();
     this.planKey = key;
-    const plan = { header, hooks, format, form, fields, shape: this.mesh, girth: scene.mesh?.girth ?? 1 };
+    const plan = { ...choices, header, hooks, format, fields, shape: this.mesh, girth: scene.mesh?.girth ?? 1 };
     this.passes = new Passes(plan, this.targets, this.uniforms);
     return this.passes;
   }
 
-  private drawFrame(frame: Points, renderer: WebGLRenderer, { rig, look }: Sight): void {
+  private drawFrame(frame: Points, renderer: WebGLRenderer, { rig, look, glide }: Sight): void {
     const { view, uniforms, header } = this;
     const passes = this.passesFor(frame);
     const { scene } = frame;
@@ -120,6 +156,8 @@ export class ParticleDrawing {
     view.size = look.size * scene.size;
     uniforms.shoal_floor.value = (header.view.floor ?? 0) - view.eye.y;
     uniforms.shoal_brightness.value = look.brightness;
+    uniforms.shoal_glide.value = glide.share;
+    uniforms.sim.value.time = frame.time - (1 - glide.share) * (frame.time - this.pastTime);
 
     const length = scene.form === "strands" ? (header.strands?.length ?? 2) : 1;
     passes.setCount(frame.count / length, this.grids(length, canvas.y));

@@ -26,20 +26,19 @@ import screen from "../../../kernels/draw/screen.glsl";
 import spheres from "../../../kernels/draw/spheres.glsl";
 import strands from "../../../kernels/draw/strands.glsl";
 import viewSource from "../../../kernels/draw/view.glsl";
-import type { Field, PointFormat, Scene } from "../api/frame";
-import type { Header, Hooks } from "../api/types";
-import { colorMode } from "./coloring";
+import type { PointFormat, Scene } from "../api/frame";
+import type { Hooks } from "../api/types";
+import type { Coloring } from "./coloring";
 import { ADDING, bareVertices, type Drawable, Layer, shader } from "./gl";
-import { hookSource, loaderSource } from "./hooks";
+import { hookSource } from "./hooks";
+import { type Loading, loaderSource } from "./loader";
 import { Batch, type Grids, type MeshShape } from "./shapes";
 
 /** All that the programs depend on. */
-export interface Plan {
-  header: Header;
-  hooks: Hooks | null;
+export interface Plan extends Loading {
   format: PointFormat;
   form: Scene["form"];
-  fields: Map<string, Field>;
+  colorMode: Coloring["mode"] | "CHOSEN";
   shape: MeshShape | null;
   /** The diameter of a point, as a share of the size. */
   girth: number;
@@ -132,18 +131,19 @@ export class Passes {
   }
 
   private commonDefines(): Defines {
-    const { header, hooks, form, fields, shape, girth } = this.plan;
+    const { header, hooks, form, fields, shape, girth, colorMode, colorField, glides } = this.plan;
     const { view } = header;
     const hooked = (name: Hooks["functions"][number]) => hooks?.functions.includes(name) ?? false;
     return {
-      [`SHOAL_COLOR_${colorMode(view)}`]: true,
-      SHOAL_COLOR_COMPONENTS: fields.get(view.color ?? "")?.components ?? 1,
+      [`SHOAL_COLOR_${colorMode}`]: true,
+      SHOAL_COLOR_COMPONENTS: fields.get(colorField)?.components ?? 1,
       SHOAL_PACKED: this.plan.format === "packed",
+      SHOAL_GLIDES: glides,
       SHOAL_HOOK_VERTEX: hooked("vertex"),
-      SHOAL_HOOK_SHADE: hooked("shade"),
+      SHOAL_HOOK_SHADE: hooked("shade") && colorMode !== "CHOSEN",
       SHOAL_SOLIDS: form !== "glow" || this.scenery,
       SHOAL_GLOW: form === "glow",
-      SHOAL_GRADED: colorMode(view) !== "RGB" && !hooked("vertex"),
+      SHOAL_GRADED: colorMode !== "RGB" && colorMode !== "CHOSEN" && !hooked("vertex"),
       SHOAL_CLOUD: this.cloud,
       SHOAL_HAZE: !this.scenery && form !== "strands",
       SHOAL_PAINTED: form === "mesh" && Boolean(view.texture || shape?.upload?.colored),
@@ -157,9 +157,8 @@ export class Passes {
   }
 
   private material(sources: string[], defines: Defines, parameters: ShaderMaterialParameters = {}) {
-    const { header, hooks, fields } = this.plan;
-    const common = [hookSource(hooks), viewSource, light];
-    const loading = [color, particle, loaderSource(header, hooks, fields)];
+    const common = [hookSource(this.plan.hooks), viewSource, light];
+    const loading = [color, particle, loaderSource(this.plan)];
     return shader([...common, ...loading, ...sources], [...common, ...sources], {
       uniforms: { ...this.uniforms, shoal_copies: defines.SHOAL_PROPS ? { value: 0 } : this.copies },
       defines: { ...this.defines, ...defines },

@@ -3,7 +3,8 @@ import { LinearFilter, MathUtils, Mesh, NearestFilter, Texture, Vector2, Vector4
 import screenSource from "../../../kernels/draw/screen.glsl";
 import type { Picture } from "../api/frame";
 import type { Steering } from "../api/stream";
-import type { Header, ImageSpec, Session } from "../api/types";
+import type { Header, ImageSpec, Paint, Session } from "../api/types";
+import type { Coloring } from "./coloring";
 import { bareVertices, Layer, shader } from "./gl";
 import imageSource from "./shaders/image.glsl";
 import type { Area, Sight } from "./stage";
@@ -18,37 +19,57 @@ export interface RemoteView {
 const LONGEST_SIDE = 4096;
 
 export abstract class PictureDrawing {
-  private readonly uniforms = { picture: { value: new Texture<ImageBitmap | null>() }, area: { value: new Vector4() } };
+  private readonly uniforms = {
+    picture: { value: new Texture<ImageBitmap | null>() },
+    past: { value: null as Texture | null },
+    glide: { value: 1 },
+    area: { value: new Vector4() },
+  };
+  private spare = new Texture<ImageBitmap | null>();
   private readonly layer: Layer;
   protected readonly size = new Vector2();
 
-  constructor(private readonly blocky: boolean) {
+  constructor(
+    private readonly blocky: boolean,
+    private readonly fades: boolean,
+  ) {
     const material = shader([screenSource], [screenSource, imageSource], { uniforms: this.uniforms, depthTest: false });
     this.layer = new Layer(null, [new Mesh(bareVertices(3), material)]);
   }
 
   abstract view(sight: Sight): RemoteView;
 
-  /** Where the picture lies, given the part of the canvas that is not under the controls. */
-  abstract area(free: Area): Area;
+  /** Where the picture lies. */
+  abstract area(sight: Sight): Area;
 
   follow(_session: Session): void {}
 
-  load({ bitmap }: Picture): void {
-    const { picture } = this.uniforms;
-    if (this.size.x !== bitmap.width || this.size.y !== bitmap.height) {
-      this.size.set(bitmap.width, bitmap.height);
+  setColoring(_coloring: Coloring): void {}
+
+  /** Returns whether it will fade in over the picture before. */
+  load({ bitmap }: Picture, mayGlide: boolean): boolean {
+    const { picture, past } = this.uniforms;
+    const fading = mayGlide && this.fades;
+    if (fading) [picture.value, this.spare] = [this.spare, picture.value];
+    this.size.set(bitmap.width, bitmap.height);
+    // A bitmap forgets its size when it is closed.
+    if (!picture.value.userData.size?.equals(this.size)) {
       picture.value.dispose();
       picture.value = new Texture();
       const magFilter = this.blocky ? NearestFilter : LinearFilter;
       Object.assign(picture.value, { flipY: false, generateMipmaps: false, minFilter: LinearFilter, magFilter });
+      picture.value.userData.size = this.size.clone();
     }
     picture.value.image = bitmap;
     picture.value.needsUpdate = true;
+    past.value = fading ? this.spare : picture.value;
+    return fading;
   }
 
-  draw(renderer: WebGLRenderer, { canvas, free }: Sight): void {
-    const { x, y, width, height } = this.area(free);
+  draw(renderer: WebGLRenderer, sight: Sight): void {
+    const { canvas, glide } = sight;
+    const { x, y, width, height } = this.area(sight);
+    this.uniforms.glide.value = glide.share;
     this.uniforms.area.value.set(x / canvas.x, y / canvas.y, width / canvas.x, height / canvas.y);
     this.layer.draw(renderer);
   }
@@ -56,6 +77,7 @@ export abstract class PictureDrawing {
   dispose(): void {
     this.layer.dispose();
     this.uniforms.picture.value.dispose();
+    this.spare.dispose();
   }
 
   protected centred(free: Area, scale: number): Area {
@@ -64,14 +86,14 @@ export abstract class PictureDrawing {
   }
 }
 
-/** For `"draw": "image"`: as large as fits. */
+/** For `"draw": "image"`: as large as fits, until the user zooms or pans. */
 export class ImageDrawing extends PictureDrawing {
   private readonly spec: ImageSpec;
   private native: number[] = [1, 1];
 
   constructor({ view, images }: Header) {
     const spec = images?.[view.image ?? ""] ?? {};
-    super(spec.filter === "nearest");
+    super(spec.filter === "nearest", spec.filter !== "nearest");
     this.spec = spec;
   }
 
@@ -80,9 +102,9 @@ export class ImageDrawing extends PictureDrawing {
   }
 
   // An upload may have given the image another shape, so the height is left to the server.
-  view({ free, ratio }: Sight): RemoteView {
+  view({ free, ratio, rig }: Sight): RemoteView {
     const [width = 1, height = 1] = this.native;
-    const shown = ratio * Math.min(free.width / width, free.height / height);
+    const shown = ratio * rig.flatView().zoom * Math.min(free.width / width, free.height / height);
     const fit = Math.min(shown, LONGEST_SIDE / Math.max(width, height), 1);
     const steering = (scale: number) => ({
       width: fit * scale < 1 ? Math.max(Math.floor(fit * scale * width), 1) : null,
@@ -90,15 +112,25 @@ export class ImageDrawing extends PictureDrawing {
     return { width: fit * width, height: fit * height, steering };
   }
 
-  area(free: Area): Area {
-    return this.size.x ? this.centred(free, Math.min(free.width / this.size.x, free.height / this.size.y)) : free;
+  area({ free, rig }: Sight): Area {
+    if (!this.size.x) return free;
+    const { zoom, x, y } = rig.flatView();
+    const area = this.centred(free, zoom * Math.min(free.width / this.size.x, free.height / this.size.y));
+    const unit = (zoom * Math.min(free.width, free.height)) / 2;
+    return { ...area, x: area.x - unit * x, y: area.y + unit * y };
   }
 }
 
 /** For particles that the server draws, with this viewer's camera. */
 export class RemoteDrawing extends PictureDrawing {
+  private paint: Paint | null = null;
+
   constructor() {
-    super(false);
+    super(false, false);
+  }
+
+  override setColoring({ paint }: Coloring): void {
+    this.paint = paint;
   }
 
   // The server aims at the middle of its picture, and the viewer at the middle of the free area. So a picture that
@@ -120,12 +152,15 @@ export class RemoteDrawing extends PictureDrawing {
         camera: pose && { ...pose, fov },
         size: factor(look.size),
         brightness: factor(look.brightness),
+        color: this.paint?.color ?? null,
+        colormap: this.paint?.colormap ?? null,
+        range: this.paint?.range ?? null,
       };
     };
     return { width: full * across, height: full * canvas.y, steering };
   }
 
-  area(free: Area): Area {
+  area({ free }: Sight): Area {
     return this.centred(free, free.height / this.size.y);
   }
 }

@@ -1,6 +1,9 @@
-import { Vector2, WebGLRenderer } from "three";
+import { type PerspectiveCamera, Vector2, WebGLRenderer } from "three";
+import type { Frame } from "../api/frame";
 import type { Delivery } from "../api/stream";
 import type { Session } from "../api/types";
+import type { Coloring } from "./coloring";
+import { Glide } from "./glide";
 import type { ParticleDrawing } from "./particles";
 import type { PictureDrawing, RemoteView } from "./pictures";
 import { CameraRig, type Extent } from "./rig";
@@ -11,6 +14,8 @@ export interface Look {
   size: number;
   brightness: number;
   orbit: number;
+  /** Whether to glide from frame to frame. */
+  smooth: boolean;
 }
 
 /** A part of the canvas, in CSS pixels from its upper left. */
@@ -25,6 +30,7 @@ export interface Area {
 export interface Sight {
   rig: CameraRig;
   look: Look;
+  glide: Glide;
   /** In CSS pixels, each of which has `ratio` of the display's each way. */
   canvas: Vector2;
   ratio: number;
@@ -42,8 +48,14 @@ export interface StageEvents {
   /** The camera, the look or the window has changed. */
   sightChanged(): void;
   taken(delivery: Delivery): void;
+  drawn(): void;
   pointsDrawn(count: number, ms: number): void;
 }
+
+/** A fade smooths less than true motion does, so pictures get one only if they are further apart than two of these. */
+const FADE_MS = 22;
+/** Drawing in software takes the CPU from decoding, and often from the session, so it glides only over long gaps. */
+const SOFTWARE_MS = 100;
 
 function createRenderer(canvas: HTMLCanvasElement): WebGLRenderer {
   const context = canvas.getContext("webgl2", {
@@ -79,6 +91,7 @@ export class Stage {
   private waiting: Delivery | null = null;
   private pose: object | null = null;
   private stale = true;
+  private running = false;
   private lastMs = 0;
 
   /** The picture makes room for `panel` while that lies along its right side. Throws if the browser can't draw. */
@@ -94,7 +107,8 @@ export class Stage {
     this.rig = new CameraRig(canvas);
     this.sight = {
       rig: this.rig,
-      look: { size: 1, brightness: 1, orbit: 0 },
+      look: { size: 1, brightness: 1, orbit: 0, smooth: true },
+      glide: new Glide(),
       canvas: new Vector2(1, 1),
       ratio: 1,
       free: { x: 0, y: 0, width: 1, height: 1 },
@@ -112,6 +126,7 @@ export class Stage {
     for (const delivery of [this.shown, this.waiting]) delivery?.release();
     this.drawings = drawings;
     this.extent = this.shown = this.waiting = null;
+    this.sight.glide.stop();
     this.canvas.hidden = !drawings;
     this.resize();
   }
@@ -119,6 +134,33 @@ export class Stage {
   follow(session: Session): void {
     this.drawings?.pictures.follow(session);
     if (this.drawings?.particles?.follow(session)) this.invalidate();
+    this.running = session.status === "running";
+    if (this.running) return;
+    this.stale ||= this.sight.glide.share < 1;
+    this.sight.glide.stop();
+  }
+
+  setColoring(coloring: Coloring): void {
+    for (const drawing of Object.values(this.drawings ?? {})) drawing?.setColoring(coloring);
+    this.invalidate();
+    this.events.sightChanged();
+  }
+
+  /** The frame on the screen. */
+  get frame(): Frame | null {
+    return this.shown?.frame ?? null;
+  }
+
+  /** The camera that the particles on the screen were drawn with, or null. The server's pictures lag behind the rig. */
+  viewpoint(): PerspectiveCamera | null {
+    const { frame, rig } = this;
+    if (!frame || !this.drawings?.particles) return null;
+    if (!("bitmap" in frame && frame.camera)) return rig.camera;
+    const camera = rig.camera.clone();
+    camera.position.set(...frame.camera.eye);
+    camera.lookAt(...frame.camera.target);
+    camera.updateMatrixWorld();
+    return camera;
   }
 
   /** Queues a frame in place of any that is still waiting. A hidden tab acknowledges none, which halts its stream. */
@@ -136,8 +178,7 @@ export class Stage {
 
   /** Where the model's pointer is measured. */
   pictureArea(): Area {
-    const { free } = this.sight;
-    return this.drawings && !this.drawings.particles ? this.drawings.pictures.area(free) : free;
+    return this.drawings && !this.drawings.particles ? this.drawings.pictures.area(this.sight) : this.sight.free;
   }
 
   pixels(): number {
@@ -164,9 +205,9 @@ export class Stage {
     this.renderer.forceContextLoss();
   }
 
-  /** A picture stays as it is until the server sends another. */
+  /** A picture of particles stays as it is until the server sends another. */
   invalidate(): void {
-    this.stale ||= this.shown !== null && "words" in this.shown.frame;
+    this.stale ||= this.shown !== null && ("words" in this.shown.frame || !this.drawings?.particles);
   }
 
   private resize(): void {
@@ -189,7 +230,10 @@ export class Stage {
     const seconds = Math.min(Math.max(ms - this.lastMs, 1) / 1000, 0.5);
     this.lastMs = ms;
     const free = !this.stopwatch.busy;
-    if (free && this.waiting) this.take(this.waiting);
+    const { glide } = this.sight;
+    this.stale ||= glide.share < 1;
+    glide.advance(ms);
+    if (free && this.waiting) this.take(this.waiting, ms);
     if (!this.shown) return;
     this.rig.advance(seconds, this.extent, this.sight.look.orbit);
     const pose = this.rig.pose();
@@ -201,10 +245,15 @@ export class Stage {
     if (free && this.stale) this.draw();
   }
 
-  private take(delivery: Delivery): void {
+  private take(delivery: Delivery, ms: number): void {
     const { frame } = delivery;
-    if ("bitmap" in frame) this.drawings?.pictures.load(frame);
-    else this.drawings?.particles?.load(frame);
+    const { glide, look } = this.sight;
+    const last = this.shown?.frame;
+    const follows = this.running && last?.format === frame.format && frame.step > last.step;
+    const drawingMs = ("bitmap" in frame ? FADE_MS : this.stopwatch.lastMs) + (this.software ? SOFTWARE_MS : 0);
+    const mayGlide = follows && glide.arrive(ms, drawingMs) && look.smooth;
+    const { pictures, particles } = this.drawings ?? {};
+    glide.start(Boolean("bitmap" in frame ? pictures?.load(frame, mayGlide) : particles?.load(frame, mayGlide)));
     this.extent = "count" in frame && frame.count === 0 ? null : (frame.scene ?? null);
     this.shown?.release();
     this.shown = delivery;
@@ -223,5 +272,6 @@ export class Stage {
       const report = (ms: number) => this.events.pointsDrawn(frame.count, ms);
       stopwatch.time(() => drawings.particles?.draw(renderer, sight), report);
     }
+    this.events.drawn();
   }
 }

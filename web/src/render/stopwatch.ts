@@ -4,8 +4,8 @@ const SLOW_MS = 40;
 
 /** Times drawing to its end on the GPU, one picture at a time. */
 export class Stopwatch {
+  lastMs = 0;
   private running = false;
-  private lastMs = 0;
 
   constructor(private readonly gl: WebGL2RenderingContext) {}
 

@@ -1,5 +1,12 @@
 // Reads a frame of points, whose words lie in a texture as api/frame.ts describes them.
-uniform highp usampler2D shoal_payload;
+uniform highp usampler2D shoal_payload, shoal_past_payload;
+
+// 1 while the frame before is being read.
+#ifdef SHOAL_GLIDES
+int shoal_past = 0;
+#else
+const int shoal_past = 0;
+#endif
 
 struct ShoalLayout {
     uint escapes;
@@ -7,12 +14,15 @@ struct ShoalLayout {
     uvec3 cell_bits;
     uint bits, sorted, cells, remainders, coordinates;
 };
-uniform ShoalLayout shoal_layout;
+uniform ShoalLayout shoal_layouts[2];
 
 // A field's first byte, and what turns a u8 level into its value.
 struct ShoalField { uint offset; vec4 origin, scale; };
 
-uint shoal_word(uint byte) { return texelFetch(shoal_payload, ivec2(byte >> 4 & 2047u, byte >> 15), 0)[byte >> 2 & 3u]; }
+uint shoal_word(uint byte) {
+    ivec2 texel = ivec2(byte >> 4 & 2047u, byte >> 15);
+    return (shoal_past == 0 ? texelFetch(shoal_payload, texel, 0) : texelFetch(shoal_past_payload, texel, 0))[byte >> 2 & 3u];
+}
 
 // The eight bytes from this one on. Only the first five are sure to be there, or six from an even one.
 uvec2 shoal_bytes(uint byte) {
@@ -41,7 +51,7 @@ uvec3 shoal_split(uint word, uvec3 widths) {
 }
 
 vec3 shoal_position(uint index) {
-    ShoalLayout l = shoal_layout;
+    ShoalLayout l = shoal_layouts[shoal_past];
     if (index >= l.sorted) return uintBitsToFloat(shoal_words(l.escapes, index - l.sorted, 3u).xyz);
     uvec3 low_bits = l.bits - l.cell_bits;
     uint bit = index * (low_bits.x + low_bits.y + low_bits.z), byte = l.remainders + 4u * (bit >> 5), shift = bit & 31u;
@@ -52,8 +62,9 @@ vec3 shoal_position(uint index) {
 }
 #else
 vec3 shoal_position(uint index) {
+    ShoalLayout l = shoal_layouts[shoal_past];
     uvec3 level = shoal_bytes(6u * index).xxy >> uvec3(0u, 16u, 0u) & 65535u;
-    if (level.x != 65535u) return shoal_layout.origin + shoal_layout.scale * vec3(level);
-    return uintBitsToFloat(shoal_words(shoal_layout.escapes, level.y | level.z << 16, 4u).yzw);
+    if (level.x != 65535u) return l.origin + l.scale * vec3(level);
+    return uintBitsToFloat(shoal_words(l.escapes, level.y | level.z << 16, 4u).yzw);
 }
 #endif

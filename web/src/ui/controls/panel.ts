@@ -25,13 +25,16 @@ export class Panel {
     container: HTMLElement,
     header: Header,
     wish: Wish,
+    mayChange: boolean,
     private readonly writer: Writer,
     private readonly actions: PanelActions,
   ) {
     this.pane = new Pane({ container });
     this.pane.registerPlugin({ id: "shoal", plugin: sliderPlugin });
-    this.addParams(header);
-    this.addRun();
+    if (mayChange) {
+      this.addParams(header);
+      this.addRun();
+    }
     this.addView(header);
     if (header.view.draw !== "none") this.addStream(header, wish);
   }
@@ -96,10 +99,12 @@ export class Panel {
     // A viewer who has asked for less motion gets a still camera.
     const still = !drawsParticles(view) || matchMedia("(prefers-reduced-motion: reduce)").matches;
     const orbit = still ? 0 : (view.orbit ?? 0);
-    look({ size: 1, brightness: 1, orbit });
-    if (!drawsParticles(view)) return;
+    look({ size: 1, brightness: 1, orbit, smooth: true });
+    if (view.draw === "none") return;
 
     const folder = this.pane.addFolder({ title: "View", expanded: false });
+    addInput<boolean>(folder, true, { label: "smooth motion" }, (smooth) => look({ smooth }));
+    if (!drawsParticles(view)) return;
     const factor = { min: 0.1, max: 8, usual: 1 };
     addNumber(folder, "particle size", 1, factor, (size) => look({ size }));
     addNumber(folder, "brightness", 1, factor, (brightness) => look({ brightness }));
@@ -111,7 +116,7 @@ export class Panel {
   private addStream(header: Header, initial: Wish): void {
     const folder = this.pane.addFolder({ title: "Stream", expanded: false });
     const formats = formatsFor(header);
-    let wish = { ...initial, format: formats.find((format) => format === initial.format) ?? null };
+    let wish = { maxPoints: initial.maxPoints, format: formats.find((format) => format === initial.format) ?? null };
     const choose = <T>(
       label: string,
       value: T,

@@ -32,6 +32,11 @@ export class Writer {
   /** For a press or a release, which the daemon must see: no later change replaces it. */
   writeEvent(change: Change): void {
     this.write(change);
+    this.seal();
+  }
+
+  /** No later change is merged into those so far. */
+  seal(): void {
     this.lastIsOpen = false;
   }
 

@@ -1,6 +1,6 @@
 import type { Link } from "../../api/live";
-import { rest } from "../../api/rest";
 import { type Camera, drawsParticles, type InputName, type Model, type Pointer, type Session } from "../../api/types";
+import type { OwnCamera } from "../../render/rig";
 import type { Stage } from "../../render/stage";
 import type { Writer } from "../controls/writer";
 import { isWithin } from "../dom";
@@ -17,13 +17,17 @@ export class Input {
   private pointer: Pointer = { x: 0, y: 0, down: false };
   private readonly keys = new Set<number>();
   private used = new Set<InputName>();
+  /** A second finger has come down, so both now move the camera. */
+  private pinching = false;
   private cameraText = "";
   private steeredMs = -ECHO_MS;
 
+  /** `kept` is where the camera starts, in place of the session's. */
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly stage: Stage,
     private readonly writer: Writer,
+    private kept: OwnCamera | null,
     signal: AbortSignal,
   ) {
     for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"] as const) {
@@ -47,17 +51,21 @@ export class Input {
     this.inputs = inputs;
     const pointing = inputs.includes("pointer");
     const steering = inputs.includes("camera");
-    const orbiting = steering || drawsParticles(header.view);
-    this.stage.rig.configure(orbiting, pointing, steering ? (camera) => this.steer(camera) : null);
-    this.canvas.dataset.drag = pointing ? "pointer" : orbiting ? "camera" : "";
-    void this.askAccess();
+    const motion = steering || drawsParticles(header.view) ? "orbit" : "flat";
+    const sparing = pointing && this.allowed;
+    this.stage.rig.configure(motion, sparing, steering ? (camera) => this.steer(camera) : null);
+    this.canvas.dataset.drag = sparing ? "pointer" : "camera";
+  }
+
+  /** Comes before the model. */
+  setAccess(mayChange: boolean): void {
+    this.allowed = mayChange;
   }
 
   setLink(link: Link): void {
     this.live = link === "live";
     if (link === "missing") this.cameraText = "";
     if (!this.live) return;
-    void this.askAccess();
     // A release may have been lost with the connection.
     const { used } = this;
     this.used = new Set();
@@ -72,10 +80,8 @@ export class Input {
     if (this.writer.expected(session).camera !== session.camera) return;
     this.cameraText = text;
     this.stage.rig.place(session.camera);
-  }
-
-  private async askAccess(): Promise<void> {
-    if (this.inputs.length > 0 && !this.allowed) this.allowed = await rest.mayChange().catch(() => false);
+    if (this.kept) this.stage.rig.restore(this.kept);
+    this.kept = null;
   }
 
   private sends(input: InputName): boolean {
@@ -90,7 +96,10 @@ export class Input {
   }
 
   private onPointer(event: PointerEvent): void {
-    if (!event.isPrimary || !this.inputs.includes("pointer")) return;
+    if (!this.inputs.includes("pointer")) return;
+    if (event.type === "pointerdown") this.pinching = !event.isPrimary;
+    if (this.pinching && this.pointer.down) this.point({ ...this.pointer, down: false });
+    if (!event.isPrimary || (this.pinching && event.pointerType === "touch")) return;
     const { x, y, width, height } = this.stage.pictureArea();
     const limit = (share: number) => Math.min(Math.max(share, -POINTER_LIMIT), POINTER_LIMIT);
     const down = event.type !== "pointercancel" && (event.buttons & 1) === 1;
@@ -104,6 +113,8 @@ export class Input {
     this.pointer = pointer;
     if (!this.sends("pointer")) return;
     this.used.add("pointer");
+    // Merged into the release, the end of a stroke would not be drawn.
+    if (pressOrRelease && !pointer.down) this.writer.seal();
     if (pressOrRelease) this.writer.writeEvent({ pointer });
     else this.writer.write({ pointer });
   }
@@ -114,7 +125,8 @@ export class Input {
       if (this.keys.delete(keyCode)) this.sendKeys();
       return;
     }
-    if (!this.sends("keys") || event.metaKey || keyCode > 255 || isWithin(event, "input, select, button, a")) return;
+    if (!this.sends("keys") || event.metaKey || keyCode > 255 || isWithin(event, "input, select, button, a, dialog"))
+      return;
     // The browser keeps its own shortcuts, and Tab still reaches the controls.
     if (!event.ctrlKey && !event.altKey && !/^(Tab|F\d+)$/.test(event.key)) event.preventDefault();
     if (this.keys.has(keyCode)) return;

@@ -7,7 +7,7 @@ const WAYS_ON = new Map([
   ["worker_failed", "Delete it and start another."],
 ]);
 
-/** Says why the picture stands still. */
+/** Says why the picture stands still, or what the daemon warns of. */
 export class Notice {
   private readonly title = el("strong");
   private readonly cause = el("span");
@@ -20,6 +20,8 @@ export class Notice {
     } else if (link === "missing") {
       const title = session ? "This session was deleted" : "There is no such session";
       this.show("warning", title, "", "It will appear here if one of this name is started.");
+    } else if (session?.recovering) {
+      this.show("warning", "Recovering…", "The session is replaying its steps since its last checkpoint.");
     } else if (session?.error) {
       const { code, message } = session.error;
       const failed = session.status === "failed";
@@ -29,6 +31,8 @@ export class Notice {
         message,
         WAYS_ON.get(code),
       );
+    } else if (session?.warning) {
+      this.show("warning", "Warning", session.warning);
     } else {
       this.element.hidden = true;
     }

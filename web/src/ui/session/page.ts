@@ -1,16 +1,17 @@
 import { type Link, type LiveListener, LiveSession } from "../../api/live";
 import { hasCode, rest } from "../../api/rest";
 import type { Delivery, StreamOptions } from "../../api/stream";
-import { drawsParticles, type Model, type Session } from "../../api/types";
+import { type Access, drawsParticles, type Model, type Session } from "../../api/types";
 import { type Closing, UNDECODABLE } from "../../receiver/messages";
+import { Coloring } from "../../render/coloring";
 import { Needs } from "../../render/needs";
 import { ParticleDrawing } from "../../render/particles";
 import { ImageDrawing, RemoteDrawing } from "../../render/pictures";
 import { Skin } from "../../render/skin";
 import { type Drawings, Stage } from "../../render/stage";
-import { type Route, replaceRoute } from "../../route";
+import { type Choices, type Route, replaceRoute } from "../../route";
 import { guessLink } from "../../tuning/meters";
-import { Tuner, type Wish } from "../../tuning/tuner";
+import { Tuner } from "../../tuning/tuner";
 import { Panel } from "../controls/panel";
 import { Writer } from "../controls/writer";
 import { button, el, setNote, setText } from "../dom";
@@ -18,10 +19,15 @@ import { bitsPerSecond, explain, whole } from "../format";
 import { icon } from "../icons";
 import { Toast } from "../toast";
 import { Workbench } from "../workbench/workbench";
+import { Handles } from "./handles";
+import { Help } from "./help";
 import { Input } from "./input";
+import { Legend } from "./legend";
 import { Measures } from "./measures";
+import { Navigation } from "./navigation";
 import { Notice } from "./notice";
 import { Readout } from "./readout";
+import { Share } from "./share";
 import { Summary } from "./summary";
 import { Transport } from "./transport";
 
@@ -52,35 +58,49 @@ class SessionPage implements LiveListener {
   );
   private readonly writer = new Writer(
     (change) => this.command(rest.change(this.name, change)),
-    () => this.panel?.refresh(),
+    () => {
+      this.panel?.refresh();
+      this.handles?.refresh();
+    },
   );
+  private readonly legend = new Legend((coloring) => this.recolor(coloring));
+  private readonly share = new Share(() => {
+    this.navigation?.report();
+    return location.href;
+  });
+  private readonly help: Help;
   private readonly summary: Summary;
   private readonly readout: Readout;
   private readonly measures: Measures;
   private readonly transport: Transport;
   private readonly workbench: Workbench;
   private readonly drawerToggle = button(
-    { class: "icon", title: "Controls", "aria-label": "Controls" },
+    { class: "icon", hidden: "" },
     () => this.openDrawer(Boolean(this.drawer.hidden)),
     icon("controls"),
   );
   private readonly live: LiveSession;
   private stage: Stage | null = null;
   private input: Input | null = null;
+  private handles: Handles | null = null;
+  private navigation: Navigation | null = null;
+  private needs: Needs | null = null;
   private tuner: Tuner | null = null;
   private panel: Panel | null = null;
   private state: Link = "connecting";
+  private mayChange: boolean | null = null;
   private known: Session | null = null;
   private readonly element: HTMLElement;
   readonly root: HTMLElement;
 
   constructor(
     private readonly name: string,
-    private wish: Wish,
+    private choices: Choices,
     signal: AbortSignal,
   ) {
     this.readout = new Readout(signal);
-    this.summary = new Summary(name, this.readout.element);
+    this.help = new Help(signal);
+    this.summary = new Summary(name, this.readout.element, [this.share.button, this.help.button]);
     this.measures = new Measures(name, signal);
     this.transport = new Transport(
       {
@@ -103,18 +123,24 @@ class SessionPage implements LiveListener {
       signal,
     );
     this.transport.element.append(this.workbench.buttons, this.drawerToggle);
-    this.openDrawer(matchMedia("(min-width: 900px)").matches);
-    const overlay = [this.summary.element, this.messages, this.measures.element, this.drawer, this.transport.element];
-    this.element = el("main", { class: "session" }, this.canvas, el("div", { class: "overlay" }, ...overlay));
+    this.openDrawer(false);
+    const readings = el("div", { class: "readings" }, this.legend.element, this.measures.element);
+    const parts = [this.summary.element, this.messages, this.help.hint, readings, this.drawer, this.transport.element];
+    const overlay = el("div", { class: "overlay" }, ...parts);
+    this.element = el("main", { class: "session" }, this.canvas, overlay, this.help.dialog, this.share.dialog);
     this.root = this.workbench.around(this.element);
 
     try {
       this.stage = new Stage(this.canvas, this.drawer, {
         sightChanged: () => this.tuner?.stir(),
         taken: (delivery) => this.taken(delivery),
+        drawn: () => this.handles?.refresh(),
         pointsDrawn: (count, ms) => this.tuner?.drawn(count, ms),
       });
-      this.input = new Input(this.canvas, this.stage, this.writer, signal);
+      this.input = new Input(this.canvas, this.stage, this.writer, choices.camera, signal);
+      this.navigation = new Navigation(this.stage.rig, (camera) => this.choose({ camera }), signal);
+      this.handles = new Handles(this.canvas, this.stage, this.writer);
+      overlay.append(this.handles.element);
     } catch (error) {
       this.messages.prepend(el("p", { class: "notice" }, explain(error)));
     }
@@ -129,17 +155,25 @@ class SessionPage implements LiveListener {
   link(link: Link): void {
     this.state = link;
     this.element.dataset.link = link;
-    this.transport.setEnabled(link === "live");
+    this.transport.setState(link === "live", Boolean(this.mayChange));
+    this.handles?.setEnabled(link === "live" && Boolean(this.mayChange));
     this.drawer.inert = link !== "live";
     this.summary.setCurrent(link === "live" || link === "ended");
     this.notice.update(link, this.known);
     this.input?.setLink(link);
     this.workbench.setLink(link);
-    if (link === "live")
-      rest.mayChange().then(
-        (full) => this.workbench.setAccess(full),
-        () => {},
-      );
+  }
+
+  access({ access, view_token }: Access): void {
+    const mayChange = access === "full";
+    this.share.viewToken = view_token ?? null;
+    if (mayChange === this.mayChange) return;
+    this.mayChange = mayChange;
+    this.drawerToggle.hidden = false;
+    for (const name of ["title", "aria-label"])
+      this.drawerToggle.setAttribute(name, mayChange ? "Controls" : "Display controls");
+    this.openDrawer(mayChange && matchMedia("(min-width: 900px)").matches);
+    for (const part of [this.summary, this.help, this.input, this.workbench]) part?.setAccess(mayChange);
   }
 
   model(model: Model): void {
@@ -151,21 +185,23 @@ class SessionPage implements LiveListener {
     const drawings = this.drawingsFor(model);
     this.stage?.setDrawings(drawings);
     this.tuner?.dispose();
+    const coloring = new Coloring(model.header, this.choices.paint);
     const reconsider = () => this.live.reconsider();
+    this.needs = new Needs(model, coloring);
     this.tuner =
-      drawings && this.stage && new Tuner(model.header, new Needs(model), this.stage, link, this.wish, reconsider);
+      drawings && this.stage && new Tuner(model.header, this.needs, this.stage, link, this.choices, reconsider);
+    this.stage?.setColoring(coloring);
+    this.legend.setModel(model.header, drawings?.particles ? coloring : null);
     setNote(this.blank, drawings ? "" : "There is nothing to draw: this model has no particles and no 2D image.");
-    this.input?.setModel(model);
-    this.transport.setModel(model);
-    this.workbench.setModel(model);
+    for (const part of [this.input, this.navigation, this.help, this.transport, this.workbench]) part?.setModel(model);
+    this.handles?.setModel(model.header);
     this.measures.setModel(model.header);
     this.panel?.dispose();
-    this.panel = new Panel(this.drawer, model.header, this.wish, this.writer, {
+    this.panel = new Panel(this.drawer, model.header, this.choices, Boolean(this.mayChange), this.writer, {
       refuse: this.toast.report,
       look: (change) => this.stage?.setLook(change),
       wish: (wish) => {
-        this.wish = wish;
-        replaceRoute(this.name, wish);
+        this.choose(wish);
         this.tuner?.setWish(wish);
       },
     });
@@ -187,6 +223,7 @@ class SessionPage implements LiveListener {
     this.transport.showSession(session);
     this.workbench.follow(session);
     this.panel?.update(session);
+    this.handles?.follow(session);
     this.notice.update(this.state, session);
   }
 
@@ -206,7 +243,20 @@ class SessionPage implements LiveListener {
     acknowledge();
     this.summary.showFrame(frame);
     this.readout.showFrame(frame);
+    this.legend.showFrame(frame);
     this.showStep(frame.step);
+  }
+
+  private choose(change: Partial<Choices>): void {
+    this.choices = { ...this.choices, ...change };
+    replaceRoute(this.name, this.choices);
+  }
+
+  private recolor(coloring: Coloring): void {
+    this.choose({ paint: coloring.paint });
+    this.needs?.setColoring(coloring);
+    this.stage?.setColoring(coloring);
+    this.legend.showFrame(this.stage?.frame ?? null);
   }
 
   private showStep(step: number): void {
@@ -238,6 +288,7 @@ class SessionPage implements LiveListener {
   private openDrawer(wanted: boolean): void {
     this.drawer.hidden = !wanted;
     this.drawerToggle.setAttribute("aria-expanded", String(wanted));
+    this.legend.setEditable(wanted || Boolean(this.mayChange));
   }
 }
 

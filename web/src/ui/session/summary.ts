@@ -12,22 +12,27 @@ export class Summary {
   private readonly software = el("p", { class: "tag", hidden: "" });
   private readonly subset = el("p", { class: "tag", hidden: "" });
   private readonly points = el("p", { class: "tag", hidden: "" });
+  private readonly viewOnly = el("p", { class: "tag plain", hidden: "" }, "View only");
   readonly element: HTMLElement;
 
-  constructor(name: string, readout: Element) {
+  constructor(name: string, readout: Element, buttons: Element[]) {
     const back = el("a", { class: "icon", href: hashFor(null), title: "All sessions" }, icon("back"));
-    const title = el("div", { class: "title" }, el("h1", {}, name), this.status);
+    const title = el("div", { class: "title" }, el("h1", {}, name), this.status, el("nav", {}, ...buttons));
     this.element = el(
       "header",
       { class: "summary" },
       back,
-      el("div", {}, title, this.about, readout, this.software, this.subset, this.points),
+      el("div", {}, title, this.about, readout, this.viewOnly, this.software, this.subset, this.points),
     );
   }
 
   /** Without a connection the last status may no longer be true. */
   setCurrent(current: boolean): void {
     this.status.hidden = !current;
+  }
+
+  setAccess(mayChange: boolean): void {
+    this.viewOnly.hidden = mayChange;
   }
 
   showSession(session: Session): void {

@@ -2,6 +2,7 @@ import { drawsParticles, type Model, type Session } from "../../api/types";
 import { button, el, isWithin, setText } from "../dom";
 import { reading, whole } from "../format";
 import { type IconName, icon } from "../icons";
+import { isShortcut } from "./keys";
 
 export interface TransportActions {
   pause(paused: boolean): void;
@@ -42,7 +43,7 @@ export class Transport {
     signal: AbortSignal,
   ) {
     this.showRunning(false);
-    this.setEnabled(false);
+    this.setState(false, false);
     addEventListener("keydown", (event) => this.onKey(event), { signal });
   }
 
@@ -51,12 +52,16 @@ export class Transport {
     this.shortcuts = !inputs.includes("keys");
     this.stepButton.title = `Step${this.hint("period")}; with Shift, ${LONG_STEP}`;
     this.fitButton.title = `Fit${this.hint("F")}`;
-    this.fitButton.hidden = !drawsParticles(header.view);
+    this.fitButton.hidden = header.view.draw === "none" || (!drawsParticles(header.view) && inputs.includes("camera"));
     this.showRunning(this.running);
   }
 
-  setEnabled(enabled: boolean): void {
-    for (const control of [this.toggle, this.stepButton, this.resetButton]) control.disabled = !enabled;
+  /** Without access, the buttons that change the session are gone. */
+  setState(live: boolean, mayChange: boolean): void {
+    for (const control of [this.toggle, this.stepButton, this.resetButton]) {
+      control.disabled = !live || !mayChange;
+      control.hidden = !mayChange;
+    }
   }
 
   showSession({ status, steps_per_second }: Session): void {
@@ -86,11 +91,10 @@ export class Transport {
   }
 
   private onKey(event: KeyboardEvent): void {
-    const modified = event.ctrlKey || event.metaKey || event.altKey;
-    if (!this.shortcuts || modified || event.repeat || isWithin(event, "input, select")) return;
-    if (event.key === " " && !isWithin(event, "button")) this.toggle.click();
+    if (!this.shortcuts || event.repeat || !isShortcut(event)) return;
+    if (event.key === " " && !isWithin(event, "button:not(.handle)")) this.toggle.click();
     else if (event.code === "Period") this.queueStep(event.shiftKey);
-    else if (event.key.toLowerCase() === "f") this.actions.fit();
+    else if (event.key.toLowerCase() === "f" && !this.fitButton.hidden) this.actions.fit();
     else return;
     event.preventDefault();
   }
