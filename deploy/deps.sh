@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: deps.sh GROUP...   (build, test, slurm, bench, lint)
+# Usage: deps.sh GROUP...   (build, test, slurm, bench, lint, deb, root)
 # Installs the Debian or Ubuntu packages that those groups need and this machine lacks, and says which.
 set -euo pipefail
 
@@ -17,7 +17,7 @@ for group in "$@"; do
         ;;
     test)
         wanted+=(libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-aiohttp python3-jsonschema python3-pil curl
-            python3-meshio python3-vtk9)
+            python3-meshio python3-vtk9 python3-prometheus-client openssl)
         want_program ffmpeg ffmpeg
         want_program nginx nginx-light
         # Ubuntu's package has another name, and installs the snap.
@@ -28,6 +28,8 @@ for group in "$@"; do
     slurm) wanted+=(slurmctld slurmd slurm-client munge python3) ;;
     bench) wanted+=(python3-numpy python3-aiohttp) ;;
     lint) wanted+=(libcmocka-dev clang-format clang-tidy shellcheck) ;;
+    deb) wanted+=(dpkg-dev) ;;
+    root) wanted+=(debootstrap debian-archive-keyring ca-certificates git) ;;
     *)
         echo "deps.sh: there is no group '$group'" >&2
         exit 2

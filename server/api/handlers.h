@@ -8,6 +8,8 @@ typedef fault *handler(request *r);
 
 handler site_file, site_health, site_openapi, site_access, site_devices;
 
+handler metrics_get;
+
 handler models_list, models_get, models_put, models_delete;
 
 handler files_list, files_get, files_put, files_delete;

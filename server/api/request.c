@@ -1,5 +1,6 @@
 #include "api/request.h"
 
+#include "api/metrics.h"
 #include "base/json.h"
 
 #include <stdlib.h>
@@ -49,6 +50,7 @@ void request_add_header(request *r, const char *name, const char *value) {
 }
 
 static fault *answer(request *r, unsigned status, const char *type, struct MHD_Response *response) {
+    metrics_count_answer(status);
     r->status = status;
     r->response = memory_checked(response);
     if (type) request_add_header(r, "Content-Type", type);

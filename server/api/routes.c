@@ -14,6 +14,7 @@ enum { MAX_JSON_BYTES = 128 << 10, FIELD_ALLOWANCE = 16 << 20, FREE_IMAGE_BYTES 
 
 static const route routes[] = {
     {"GET", "/healthz", site_health, .open = true},
+    {"GET", "/metrics", .handle = metrics_get},
     {"GET", "/openapi.json", .handle = site_openapi},
     {"GET", "/v1/access", .handle = site_access},
     {"GET", "/v1/devices", .handle = site_devices},

@@ -19,8 +19,21 @@ static viewer *viewers[MAX_VIEWERS];
 static size_t viewer_count;
 /* The viewer whose connection is being adopted. */
 static viewer *arriving;
+static stream_totals departed;
+
+static void add_traffic(stream_totals *totals, const viewer *v) {
+    totals->frames += v->seq;
+    totals->bytes += v->bytes;
+}
+
+stream_totals stream_count(void) {
+    stream_totals totals = departed;
+    for (; totals.viewers < viewer_count; totals.viewers++) add_traffic(&totals, viewers[totals.viewers]);
+    return totals;
+}
 
 static void forget(viewer *v) {
+    add_traffic(&departed, v);
     size_t index = 0;
     while (viewers[index] != v) index++;
     viewers[index] = viewers[--viewer_count];

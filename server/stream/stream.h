@@ -10,3 +10,10 @@ void stream_wait(void);
 /* Takes a copy of a connection that asked to upgrade with this Sec-WebSocket-Key, and completes the handshake. */
 fault *stream_adopt(int connection, const char *key, session *s, const stream_options *options);
 void stream_stop(void);
+
+typedef struct {
+    size_t viewers;
+    uint64_t frames, bytes; /* That have begun to be sent, since the start. */
+} stream_totals;
+
+stream_totals stream_count(void);

@@ -117,6 +117,7 @@ static bool write_header(viewer *v) {
     pace_count(&v->pace, v->options.fps);
     json_auto_t *header = json_pack("{sIso}", "seq", (json_int_t)++v->seq, "sent_ms", sent_ms(v));
     json_object_update_missing(header, v->sending->header);
+    v->bytes += v->sending->size;
     if (!v->sending->size) feed_release(v->seat.feed, &v->sending);
     v->begun = v->sending != NULL;
     v->sent = 0;

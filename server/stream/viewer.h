@@ -16,6 +16,7 @@ typedef struct {
     double opened;
 
     uint64_t seq, acknowledged;
+    uint64_t bytes;                  /* Of the payloads up to seq. */
     uint64_t revision, change_count; /* Of the session, as far as they have been sent. */
     bool greeted;
     bool reformed, wants_key; /* By messages that the seat has yet to follow. */
