@@ -5,6 +5,10 @@
 # make lint   installs what is missing, and runs the formatters, linters and type checkers
 # make bench  times the workloads (SHOAL names another binary; ARGS adds options of bench.py)
 # make dist   builds build/dist, a folder that runs wherever there is a GPU driver
+# make install, make uninstall  take PREFIX (/usr/local) and DESTDIR
+# make deb    installs what is missing, and builds build/shoal_VERSION_ARCHITECTURE.deb
+# make test-install  tries the package, and an install from a clone, each in a minimal Debian root
+# make test-minimal  tries `make run` and `make test` in such a root
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
@@ -29,7 +33,7 @@ ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json serv
 WEB_SOURCES := $(shell find web kernels/draw -name node_modules -prune -o -type f -print) kernels/lib/colormaps.glsl
 NODE_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: all run test test-unit test-api test-browser test-slurm lint bench dist clean
+.PHONY: all run test test-unit test-api test-browser test-slurm lint bench clean
 .DELETE_ON_ERROR:
 .SECONDARY: $(UNIT_TESTS:=.o)
 
@@ -69,9 +73,6 @@ bench:
 	@$(MAKE) $(JOBS) $(SHOAL)
 	$(PYTHON) tests/bench/bench.py --shoal $(SHOAL) $(ARGS)
 
-dist: $(BUILD)/shoal
-	deploy/dist.sh $< $(BUILD)/dist
-
 clean:
 	rm -rf $(BUILD)
 
@@ -107,5 +108,7 @@ $(BUILD)/web-gzip/index.html: $(WEB_SOURCES) $(NODE_MODULES)
 
 $(NODE_MODULES): web/package-lock.json | $(BUILD)/deps-found
 	npm --prefix web ci --no-audit --no-fund
+
+include deploy/install.mk
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

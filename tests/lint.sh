@@ -18,4 +18,4 @@ npm --prefix web run --silent lint
 npm --prefix web run --silent check
 ruff check --no-cache tests
 ruff format --no-cache --check tests
-shellcheck .ci/run deploy/*.sh server/base/embed.sh tests/*.sh
+shellcheck .ci/run deploy/*.{sh,bash} deploy/debian/{*.sh,post*,pre*} server/base/embed.sh tests/*.sh tests/*/*.sh
