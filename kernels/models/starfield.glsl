@@ -2,15 +2,16 @@
   "description": "A whirl of stars, found by folding space along each pixel's ray",
   "size": [640, 360], "dt": 0.016666666666666666,
   "params": {
-    "grey": {"type": "bool", "default": true},
+    "grey": {"type": "bool", "default": false},
     "depths": {"type": "int", "default": 100, "min": 1, "max": 500, "description": "Samples along each ray"},
     "spacing": {"type": "float", "default": 0.035, "min": 0, "max": 0.2, "description": "From one depth to the next"},
     "origin": {"type": "vec3", "default": [0.22, 0.9, -1.9], "min": -5, "max": 5, "description": "Where rays start"},
     "fold": {"type": "float", "default": 0.659, "min": 0, "max": 2, "description": "How far each fold shifts space"},
     "twist": {"type": "float", "default": 2.2, "min": 0, "max": 10},
-    "brightness": {"type": "float", "default": 0.0015, "min": 0, "max": 0.02},
+    "brightness": {"type": "float", "default": 0.0005, "min": 0, "max": 0.02},
     "haze": {"type": "float", "default": 0.175, "min": 0, "max": 1, "description": "Light from the last depth"},
-    "halo": {"type": "float", "default": 0.9, "min": 0, "max": 2, "description": "White light around the centre"}
+    "glow": {"type": "float", "default": 0.15, "min": 0, "max": 2, "description": "Blue light across the picture"},
+    "halo": {"type": "float", "default": 0, "min": 0, "max": 2, "description": "White light around the centre"}
   }
 }*/
 const int FOLDS = 8; // A constant, so that the compiler unrolls the loop.
@@ -38,9 +39,9 @@ vec4 pixel(vec2 at) {
         sum += last;
     }
 
-    float stars = params.brightness * sum, red = params.haze * sqrt(last);
-    float green = stars * (1.8 + sin(13.0 * r + 0.5 - 0.2 * turn)) + within(1.0, r);
-    float blue = stars * (1.5 + sin(13.5 * r + 2.2 - 0.3 * turn)) + within(1.0, r);
+    float stars = params.brightness * sum, red = params.haze * sqrt(last), glow = params.glow * within(1.0, r);
+    float green = stars * (1.8 + sin(13.0 * r + 0.5 - 0.2 * turn)) + glow;
+    float blue = stars * (1.5 + sin(13.5 * r + 2.2 - 0.3 * turn)) + glow;
     vec3 color = clamp(vec3(red, 0.35 * (green + red), blue), 0.0, 1.0) + params.halo * within(0.6, r);
     return vec4(params.grey ? vec3(dot(color, GREY)) : color, 1.0);
 }

@@ -65,12 +65,13 @@ def test_rose_with_other_lights(create):
         assert_grey(session, rose(session), 2e-3)
 
 
-def starfield(u, t, depths, rng=None):
+def starfield(u, t, params, rng=None):
     """The colours. With `rng`, the angle and each fold are off by about as much as in float32."""
 
     def rounded(values, error):
         return values + error * rng.normal(size=values.shape) if rng else values
 
+    depths, brightness, glow, halo = pick(params, "depths", "brightness", "glow", "halo")
     ux, uy, r = u[..., 0], u[..., 1], length(u)[..., 0]
     turn = t / 2 + 2.2 * (0.25 + 0.05 * np.sin(0.1 * t)) / (r + 0.07)
     turn = rounded(turn, 3e-7 * (1 + turn))
@@ -80,26 +81,26 @@ def starfield(u, t, depths, rng=None):
     for _ in range(8):
         p = rounded(p, 2e-7)
         p = np.abs(p) / (p**2).sum(axis=0) - 0.659
-    a, c = 0.0015 * (p**2).sum(axis=(0, 1)), 0.175 * np.linalg.norm(p[:, -1], axis=0)
+    a, c = brightness * (p**2).sum(axis=(0, 1)), 0.175 * np.linalg.norm(p[:, -1], axis=0)
 
     def f(edge):
         share = np.minimum(r / edge, 1)
         return 1 - 3 * share**2 + 2 * share**3
 
-    g = a * (1.8 + np.sin(13 * r + 0.5 - 0.2 * turn)) + f(1)
-    b = a * (1.5 + np.sin(13.5 * r + 2.2 - 0.3 * turn)) + f(1)
-    return np.dstack([c, 0.35 * (g + c), b]).clip(0, 1) + 0.9 * f(0.6)[..., None]
+    g = a * (1.8 + np.sin(13 * r + 0.5 - 0.2 * turn)) + glow * f(1)
+    b = a * (1.5 + np.sin(13.5 * r + 2.2 - 0.3 * turn)) + glow * f(1)
+    return np.dstack([c, 0.35 * (g + c), b]).clip(0, 1) + halo * f(0.6)[..., None]
 
 
 def test_starfield(create, rng):
     session = create("starfield", size=[49, 27], dt=2.9)
     u = offsets(session) / 49
-    for params in {}, {"grey": False}, {"depths": 7}:
-        session.set_params(**params)
-        t, (grey, depths) = session.get()["time"], pick(session.get("/params"), "grey", "depths")
+    for change in {}, {"grey": True, "brightness": 0.0015, "glow": 1, "halo": 0.9}, {"grey": False}, {"depths": 7}:
+        session.set_params(**change)
+        t, params = session.get()["time"], session.get("/params")
         # The folds magnify rounding at some pixels. Disturbed runs of the reference show by how much.
-        runs = np.array([starfield(u, t, depths, noise) for noise in (None, rng, rng, rng)])
-        if grey:
+        runs = np.array([starfield(u, t, params, noise) for noise in (None, rng, rng, rng)])
+        if params["grey"]:
             runs = (runs @ [0.499, 0.487, 0.014])[..., None]
         tolerance = 2e-4 + 10 * np.ptp(runs, axis=0)
         assert np.median(tolerance) < 2e-3
