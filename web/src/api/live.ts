@@ -4,8 +4,11 @@ import { hasCode, request, rest } from "./rest";
 import { type Delivery, Stream, type StreamOptions } from "./stream";
 import type { Access, Model, Session } from "./types";
 
-/** `missing`: the daemon has no such session. `ended`: its worker is gone, so there is nothing to stream. */
-export type Link = "connecting" | "live" | "reconnecting" | "missing" | "ended";
+/**
+ * `missing`: the daemon has no such session. `recovering`: it is replaying it after a restart. `ended`: its worker is gone,
+ * so there is nothing to stream.
+ */
+export type Link = "connecting" | "live" | "reconnecting" | "recovering" | "missing" | "ended";
 
 export interface LiveListener {
   link(link: Link): void;
@@ -93,6 +96,7 @@ export class LiveSession {
     const [session, access] = await Promise.all([rest.session(this.name), request<Access>("GET", "v1/access")]);
     if (signal.aborted) return;
     this.listener.access(access);
+    if (session.recovering) return this.setLink("recovering");
     if (session.error?.code === "worker_failed") {
       this.accept(session);
       return this.setLink("ended");

@@ -1,6 +1,7 @@
 import type { Link } from "../../api/live";
 import type { Session } from "../../api/types";
-import { el, setNote, setText } from "../dom";
+import { button, el, setNote, setText } from "../dom";
+import { icon } from "../icons";
 
 const WAYS_ON = new Map([
   ["not_finite", "Reset it, or upload finite values."],
@@ -12,16 +13,31 @@ export class Notice {
   private readonly title = el("strong");
   private readonly cause = el("span");
   private readonly advice = el("span", { class: "advice" });
-  readonly element = el("div", { class: "notice", role: "status", hidden: "" }, this.title, this.cause, this.advice);
+  private readonly close = button({ class: "icon", "aria-label": "Dismiss" }, () => this.dismiss(), icon("close"));
+  readonly element = el(
+    "div",
+    { class: "notice", role: "status", hidden: "" },
+    this.title,
+    this.cause,
+    this.advice,
+    this.close,
+  );
+  private dismissed: string | null = null;
 
   update(link: Link, session: Session | null): void {
+    this.close.hidden = true;
+    if (session && !session.warning) this.dismissed = null;
     if (link === "reconnecting") {
       this.show("warning", "Reconnecting…", "The connection to the daemon is down.");
     } else if (link === "missing") {
       const title = session ? "This session was deleted" : "There is no such session";
       this.show("warning", title, "", "It will appear here if one of this name is started.");
-    } else if (session?.recovering) {
-      this.show("warning", "Recovering…", "The session is replaying its steps since its last checkpoint.");
+    } else if (link === "recovering") {
+      this.show(
+        "warning",
+        "Recovering…",
+        "The daemon has restarted, and is replaying this session from its last checkpoint.",
+      );
     } else if (session?.error) {
       const { code, message } = session.error;
       const failed = session.status === "failed";
@@ -31,11 +47,18 @@ export class Notice {
         message,
         WAYS_ON.get(code),
       );
-    } else if (session?.warning) {
+    } else if (session?.warning && session.warning !== this.dismissed) {
       this.show("warning", "Warning", session.warning);
+      this.close.hidden = false;
     } else {
       this.element.hidden = true;
     }
+  }
+
+  // A warning lasts until a reset, and would cover the picture all that time.
+  private dismiss(): void {
+    this.dismissed = this.cause.textContent;
+    this.element.hidden = true;
   }
 
   private show(kind: "warning" | "failure", title: string, cause: string, advice = ""): void {

@@ -169,6 +169,7 @@ class SessionPage implements LiveListener {
     this.share.viewToken = view_token ?? null;
     if (mayChange === this.mayChange) return;
     this.mayChange = mayChange;
+    this.element.dataset.access = access;
     this.drawerToggle.hidden = false;
     for (const name of ["title", "aria-label"])
       this.drawerToggle.setAttribute(name, mayChange ? "Controls" : "Display controls");

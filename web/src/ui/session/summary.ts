@@ -22,7 +22,14 @@ export class Summary {
       "header",
       { class: "summary" },
       back,
-      el("div", {}, title, this.about, readout, this.viewOnly, this.software, this.subset, this.points),
+      el(
+        "div",
+        {},
+        title,
+        this.about,
+        readout,
+        el("div", { class: "tags" }, this.viewOnly, this.software, this.subset, this.points),
+      ),
     );
   }
 
