@@ -35,10 +35,11 @@ suite("access", (test) => {
 
   test("a view-only link shows the same view, and no controls", async ({ daemon, open, watch }) => {
     await daemon.create("shown", { model: "boids", count: 64 });
-    const owner = await watch("shown");
+    const owner = await watch("shown", { permissions: ["clipboard-read"] });
     await owner.keyboard.press("+");
     await owner.getByRole("button", { name: "Share" }).click();
-    const link = await owner.getByRole("textbox", { name: "View-only link" }).inputValue();
+    await owner.getByRole("button", { name: "Copy the view-only link" }).click();
+    const link = await owner.evaluate("navigator.clipboard.readText()");
     assert.ok(link.includes("camera=") && !link.includes(daemon.token));
     await owner.getByRole("button", { name: "Close" }).click();
     const seen = box(await litPixels(owner));

@@ -88,6 +88,9 @@ suite("handles", (test) => {
     await assertParam("spot", [-3, -2, 0]);
     await assertPicture(page, (pixels) => assertAt(pixels.filter(red), -3, -2, 2));
 
+    for (let tap = 0; tap < 2; tap++) await page.touchscreen.tap(...onScreen(8, 0));
+    await assertParam("balls", []);
+
     await page.goto(`${page.url()}&token=${context.daemon.read("view-token")}`);
     await page.getByText("View only").waitFor();
     await assertPicture(page, (pixels) => assertAt(pixels.filter(red), -3, -2, 2));

@@ -26,6 +26,16 @@ const MODELS = {
     `${far(99)} p.tint.r = float(p.id == 99u);`,
     `${HOP} if (p.id == sim.step) die();`,
   ),
+  ...Object.fromEntries(
+    [{ draw: "spheres" }, { mesh: "cube" }].map((form) => [
+      form.draw ?? "meshes",
+      particleModel(
+        { count: 5, fields: TINTED, view: { ...VIEW, ...form } },
+        `${far(4)} p.tint.r = float(p.id == 4u);`,
+        HOP,
+      ),
+    ]),
+  ),
   "strands that a hook moves by a field": particleModel(
     { count: 6, fields: { ...TINTED, shift: "vec3" }, strands: { length: 2 }, view: VIEW },
     `${far(4)} if (p.id >= 4u) { p.tint.r = 1.0; p.position = vec3(0, p.vertex == 0u ? -1 : 1, 0); } p.shift.x = -2.0;`,
@@ -34,7 +44,7 @@ const MODELS = {
   ),
 };
 
-const run = (daemon, paused) => daemon.api("PATCH", "sessions/scene", { rate: 1, paused });
+const run = (daemon, paused) => daemon.api("PATCH", "sessions/scene", { rate: 1.5, paused });
 
 suite("motion", (test) => {
   for (const [title, file] of Object.entries(MODELS)) {

@@ -32,7 +32,7 @@ export function colorChoices(header: Header): string[] {
   const fits = (name: string) => `${images[name]?.size ?? ""}` === `${images.position?.size ?? ""}`;
   const names = view.texels ? Object.keys(images).filter(fits) : Object.keys(fields);
   return [...new Set([...names, "id"])].flatMap((name) => {
-    const count = componentCount(fieldType(header, name));
+    const count = name === "position" ? 3 : componentCount(fieldType(header, name));
     return [name, ...(count > 1 ? COMPONENTS.slice(0, count).map((axis) => `${name}.${axis}`) : [])];
   });
 }

@@ -7,10 +7,10 @@ function linkRow(label: string, advice: string, link: string): HTMLElement {
   field.addEventListener("focus", () => field.select());
   const copy = button(
     { class: "primary", "aria-label": `Copy the ${label.toLowerCase()}` },
-    async () => {
+    () => {
       field.focus();
-      await navigator.clipboard.writeText(link);
-      setText(copy, "Copied");
+      // navigator.clipboard is missing on plain http.
+      setText(copy, document.execCommand("copy") ? "Copied" : "Selected");
     },
     "Copy",
   );
