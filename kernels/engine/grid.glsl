@@ -1,8 +1,12 @@
 // The grid. A cell is slightly wider than the radius, and is cut in four along x. The pieces of all space map onto a
 // table of buckets by x + y * stride_y + z * stride_z, so a row of cells is a run of buckets.
+//
+// Each bucket's count, and behind those each bucket's last arrival. That slot starts a chain through the bucket. Only
+// the count says where the chain ends, so the arrivals are never cleared.
 layout(std430, binding = SHOAL_COUNTS) restrict buffer ShoalCounts { uint shoal_counts[]; };
-// For each slot of the unsorted state, its bucket and rank.
-layout(std430, binding = SHOAL_BINS) restrict buffer ShoalBins { uvec2 shoal_bins[]; };
+#define shoal_last_arrival(bucket) shoal_counts[shoal_run.bucket_mask + 1u + (bucket)]
+// For each slot of the unsorted state, the next in its chain, and its own rank.
+layout(std430, binding = SHOAL_CHAINS) restrict buffer ShoalChains { uvec2 shoal_chains[]; };
 
 // The cell along one axis, and the place within it in 1024ths, at most 2 too low.
 ivec2 shoal_locate_axis(float x) {
@@ -30,9 +34,13 @@ ShoalPlace shoal_locate(vec3 position) {
     return ShoalPlace(cell, ivec3(x.y, y.y, z.y));
 }
 
-void shoal_bin(uint slot, ShoalWords w) {
+uint shoal_bucket(ShoalWords w) {
     ShoalPlace place = shoal_locate(shoal_position(w));
-    uint bucket = (place.cell + uint(place.within.x >> 8)) & shoal_run.bucket_mask;
-    shoal_bins[slot] = uvec2(bucket, shoal_rank(slot, w));
+    return (place.cell + uint(place.within.x >> 8)) & shoal_run.bucket_mask;
+}
+
+void shoal_bin(uint slot, ShoalWords w) {
+    uint bucket = shoal_bucket(w);
     atomicAdd(shoal_counts[bucket], 1u);
+    shoal_chains[slot] = uvec2(atomicExchange(shoal_last_arrival(bucket), slot), shoal_rank(slot, w));
 }

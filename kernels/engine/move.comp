@@ -1,17 +1,15 @@
 // Copies the state into the order of bucket, then rank. That order depends on nothing but the state itself.
-layout(std430, binding = SHOAL_IDS) restrict readonly buffer ShoalIds { uint ids[]; };
 layout(std430, binding = SHOAL_CANDIDATES) restrict writeonly buffer ShoalCandidates { uint candidates[]; };
 
 void main() {
     if (shoal_vacant()) return;
     ShoalWords w = shoal_load(shoal_thread);
-    uvec2 bin = shoal_bins[shoal_thread];
-    uint first = shoal_start(bin.x), end = shoal_start(bin.x + 1u), slot = first;
-    for (uint i = first; i < end; i += 4u) {
-        uvec4 at = i + uvec4(0, 1, 2, 3);
-        uvec4 others = uvec4(ids[at.x], ids[at.y], ids[at.z], ids[at.w]);
-        uvec4 lower = uvec4(lessThan(others, uvec4(bin.y))) & uvec4(lessThan(at, uvec4(end)));
-        slot += lower.x + lower.y + lower.z + lower.w;
+    uint bucket = shoal_bucket(w), rank = shoal_rank(shoal_thread, w);
+    uint slot = shoal_start(bucket), other = shoal_last_arrival(bucket);
+    for (uint left = shoal_start(bucket + 1u) - slot; left != 0u; left--) {
+        uvec2 link = shoal_chains[other];
+        slot += uint(link.y < rank);
+        other = link.x;
     }
     shoal_store(slot, w);
     // Positions again, as four x, four y and four z, for the distance tests.

@@ -1,8 +1,8 @@
 // Turns counts into starts. It also counts the deaths before each rank.
 // Each group scans one tile of buckets, and the last to finish scans the tiles' totals.
 // On the way it estimates the step's pairs, and halts if they are past the budget in shoal_args.x.
-// shoal_args.y is the volume of a ball of the radius, in cells.
-layout(std430, binding = SHOAL_COUNTS) restrict readonly buffer ShoalCounts { uvec4 counts[]; };
+// shoal_args.y is the volume of a ball of the radius, in cells. With shoal_args.z, the counts are left at zero.
+layout(std430, binding = SHOAL_COUNTS) restrict buffer ShoalCounts { uvec4 counts[]; };
 layout(std430, binding = SHOAL_STARTS) restrict writeonly buffer ShoalStarts { uvec4 starts[]; };
 layout(std430, binding = SHOAL_TILES) coherent buffer ShoalTiles { uvec2 tiles[]; };
 
@@ -77,6 +77,7 @@ void main() {
     for (uint q = 0u; q < QUADS; q++) {
         uvec4 c = mine[q];
         starts[shoal_thread * QUADS + q] = at + uvec4(0u, c.x, c.x + c.y, c.x + c.y + c.z);
+        if (shoal_args.z != 0u && c != uvec4(0)) counts[shoal_thread * QUADS + q] = uvec4(0);
         at += c.x + c.y + c.z + c.w;
     }
     barrier();

@@ -1,6 +1,7 @@
 // A pass over the particles. With interact: that of record shoal_args.x, from the sorted state.
 // Without: those from that record to before shoal_args.y, with the particle kept in registers between them.
-// With lists, shoal_args.w is their age, or 0 if there are none to watch.
+// With lists, shoal_args.w is their age, or 0 if there are none to watch. Without, it says that the host counts on
+// the state to stay sorted.
 
 // Generated.
 void shoal_update(inout Particle p, Sums s);
@@ -41,7 +42,8 @@ void main() {
     }
 #endif
 #if SHOAL_PRECEDES_SORT
-    shoal_bin(slot, shoal_pack(p, rank));
+    if (SHOAL_MAY_STAY == 0 || shoal_args.w == 0u) shoal_bin(slot, shoal_pack(p, rank));
+    else if (floatBitsToUint(p.position) != floatBitsToUint(shoal_position(words))) shoal_halt(SHOAL_MOVED);
 #endif
     shoal_store(slot, shoal_pack(p, rank));
 #if SHOAL_LIST_LENGTH

@@ -36,6 +36,7 @@ static void put_preamble(FILE *out, const kernel_set *set, const kernel *k) {
     define(out, "REPEATS", pass && pass->repeat);
     define(out, "INTERACTS", pass && pass->interact);
     define(out, "PRECEDES_SORT", pass && pass->precedes_sort);
+    define(out, "MAY_STAY", pass && pass->may_stay);
     define(out, "WRITES_PARTICLES", pass && pass->writes_particles);
     define(out, "TARGETS", pass ? pass->target_count : 0);
     put_file(out, "common.glsl");

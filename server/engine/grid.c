@@ -28,7 +28,7 @@ void grid_start_counting(engine *e) {
 fault *grid_sort(engine *e) {
     if (e->sorted) return NULL;
     uint32_t count = e->run.count, tiles = (e->run.bucket_mask + 1) / SHOAL_TILE;
-    kernel_args none = {0}, budget = {0};
+    kernel_args none = {0}, budget = {.z = true};
     memcpy(&budget.x, &e->max_pairs, sizeof budget.x);
     memcpy(&budget.y, &(float){(float)(4.1 / pow(1 + e->model->skin, 3))}, sizeof budget.y);
     uint8_t target = storage_spare(e->now.particles, e->before_step.particles);
@@ -38,7 +38,6 @@ fault *grid_sort(engine *e) {
         TRY(piece_pass(e, KERNEL_BIN, count, none));
     }
     TRY(piece_pass(e, KERNEL_SCAN, tiles * e->kernels.at[KERNEL_SCAN].group, budget));
-    TRY(piece_pass(e, KERNEL_PLACE, count, none));
     e->counted = false;
     TRY(piece_pass(e, KERNEL_MOVE, count, none));
     /* The sorted copy holds the same state, which frees the other. */

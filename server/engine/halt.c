@@ -63,6 +63,7 @@ fault *halt_recover(engine *e, const piece *p, control_block report) {
     bool retry = together > 1, kept = !retry && report.causes == SHOAL_NOT_FINITE;
     e->max_steps = retry ? together / 2 : piece_most_steps(e);
     retry |= lists_recover(e, halted, &report);
+    if (report.causes & SHOAL_MOVED && halted->kernel < KERNEL_CROWDED) retry = e->moves[halted->kernel] = true;
     e->now = kept ? halted->after : halted->before_step;
     e->step += halted->offset + (kept && p->steps);
     e->population = report.populations[e->now.population];

@@ -21,7 +21,6 @@ static const kernel own_kernels[KERNEL_PASSES] = {
     [KERNEL_FOLD] = {"fold", 256, .parts = PART_REDUCE},
     [KERNEL_BIN] = {"bin", 256, .parts = PART_STORAGE | GRID},
     [KERNEL_SCAN] = {"scan", 256, .parts = 0},
-    [KERNEL_PLACE] = {"place", 256, .parts = PART_STORAGE | GRID},
     [KERNEL_MOVE] = {"move", 256, .parts = PART_STORAGE | GRID},
     [KERNEL_LIST] = {"list", 128, .parts = PART_STORAGE | SEARCH | PART_LISTS},
     [KERNEL_INDEX] = {"index", 256, .parts = PART_STORAGE},

@@ -14,7 +14,6 @@ enum {
     KERNEL_FOLD,
     KERNEL_BIN,
     KERNEL_SCAN,
-    KERNEL_PLACE,
     KERNEL_MOVE,
     KERNEL_LIST,
     KERNEL_INDEX,
@@ -39,10 +38,10 @@ typedef int kernel_id;
     /* Storage bindings */ \
     X(SOURCE, 0) X(TARGET, 3) X(ARRAYS, 6) X(NEW_ARRAYS, 7) X(SCRATCH, 8) \
     /* Storage bindings that keep one buffer */ \
-    X(CONTROL, 9) X(COUNTS, 10) X(STARTS, 11) X(TILES, 12) X(BINS, 13) X(IDS, 14) X(CANDIDATES, 15) \
+    X(CONTROL, 9) X(COUNTS, 10) X(STARTS, 11) X(TILES, 12) X(CHAINS, 13) X(IDS, 14) X(CANDIDATES, 15) \
     X(DEATHS, 16) X(SPLATS, 17) X(LISTS, 18) X(BINDINGS, 19) \
     /* Causes of a halt */ \
-    X(NOT_FINITE, 1) X(TOO_MANY_PAIRS, 2) X(LOOP_CUT, 4) X(STALE_LISTS, 8) X(CROWDED_LISTS, 16) \
+    X(NOT_FINITE, 1) X(TOO_MANY_PAIRS, 2) X(LOOP_CUT, 4) X(STALE_LISTS, 8) X(CROWDED_LISTS, 16) X(MOVED, 32) \
     /* What blit.comp does */ \
     X(BLIT_SOLID, 1) X(BLIT_STORE, 2) X(BLIT_CHECK, 4) X(BLIT_ADD, 8) X(BLIT_REPLACE, 16) \
     /* Buckets that one group scans */ \

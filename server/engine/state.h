@@ -111,7 +111,8 @@ struct engine {
     /* With neighbours: whether the counts describe the state, whether it is in sorted order, and whether its slots are
      * listed by rank. */
     bool binned, sorted, indexed;
-    bool counted; /* The counts may not be zero. */
+    bool counted;               /* The counts may not be zero. */
+    bool moves[KERNEL_CROWDED]; /* The passes that were taken to leave the particles in place, and didn't. */
     struct {
         uint32_t age, life; /* The passes that they have served, which is 0 if there are none; and that they may. */
         bool crowded;       /* Some would overflow, so they are made for each pass, without a skin. */

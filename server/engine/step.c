@@ -62,9 +62,10 @@ static uint32_t count_threads(const engine *e, const model_pass *pass) {
 static fault *run_once(engine *e, const model_pass *pass, kernel_args args) {
     kernel_id id = KERNEL_PASSES + (int)(pass - e->model->passes);
     if (pass->interact) TRY(e->model->list_length ? lists_refresh(e) : grid_sort(e));
-    if (pass->kind == PASS_PARTICLES) args.w = e->lists.age;
+    bool stays = pass->may_stay && e->sorted && !e->moves[id];
+    if (pass->kind == PASS_PARTICLES) args.w = stays ? 1 : e->lists.age;
     if (pass->loads_particles) TRY(grid_index(e));
-    if (pass->precedes_sort) grid_start_counting(e);
+    if (pass->precedes_sort && !stays) grid_start_counting(e);
     copies next = targets_of(e, pass);
     if (pass->writes_particles || pass->loads_particles) storage_bind(e, e->now.particles, next.particles);
     if (pass->writes_arrays)
@@ -78,7 +79,7 @@ static fault *run_once(engine *e, const model_pass *pass, kernel_args args) {
     TRY(piece_pass(e, id, count_threads(e, pass), args));
     if (pass->interact && e->lists.crowded)
         TRY(piece_extend(e, id - KERNEL_PASSES + KERNEL_CROWDED, e->run.count, args));
-    if (pass->writes_particles) {
+    if (pass->writes_particles && !stays) {
         if (pass->kind != PASS_PARTICLES) e->lists.age = 0;
         e->binned = pass->precedes_sort;
         e->sorted = false;

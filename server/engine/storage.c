@@ -43,8 +43,8 @@ static plan plan_for(const engine *e, size_t count) {
         p.bound[SHOAL_TILES] = 8 * (scanned / SHOAL_TILE + 2);
     }
     if (m->neighbours) {
-        p.bound[SHOAL_COUNTS] = 4 * p.buckets;
-        p.bound[SHOAL_BINS] = 8 * p.capacity;
+        p.bound[SHOAL_COUNTS] = 8 * p.buckets;
+        p.bound[SHOAL_CHAINS] = 8 * p.capacity;
         p.bound[SHOAL_IDS] = 4 * p.capacity + 16;
         p.bound[SHOAL_LISTS] = 4 * (size_t)m->list_length * p.capacity;
         p.bound[SHOAL_CANDIDATES] = 12 * p.capacity;

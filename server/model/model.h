@@ -81,6 +81,7 @@ typedef struct {
     int scatter; /* The image that it scatters into, or -1. */
     bool replaces, writes_particles, writes_arrays, loads_particles, discards;
     bool precedes_sort; /* The grid is the next to need the particles that it writes. */
+    bool may_stay;      /* It precedes a sort and is not the last to write them, so it may never move them. */
     pass_stage stage;
     model_sampler samplers[MODEL_MAX_IMAGES]; /* By texture unit. */
     int sampler_count;

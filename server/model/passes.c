@@ -173,11 +173,18 @@ static bool precedes_sort(const model *m, const model_pass *pass) {
     return next->interact && !m->list_length;
 }
 
+static bool writes_last(const model *m, const model_pass *pass) {
+    while (++pass < m->passes + m->pass_count)
+        if (pass->writes_particles) return false;
+    return true;
+}
+
 void passes_finish(model *m) {
     for (model_pass *pass = m->passes; pass < m->passes + m->pass_count; pass++) {
         if (pass->interact) m->interact = pass->interact;
         pass->precedes_sort =
             pass->kind == PASS_PARTICLES && precedes_sort(m, pass) && (pass->interact || !pass->repeat);
+        pass->may_stay = pass->precedes_sort && !writes_last(m, pass);
         if (pass->code) pass->discards = source_find_word(pass->code, "discard");
         for (int i = 0; i < pass->target_count; i++) note_write(&m->images.at[pass->targets[i]].image, pass);
         if (pass->scatter >= 0) note_write(&m->images.at[pass->scatter].image, pass);

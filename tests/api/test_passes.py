@@ -162,3 +162,27 @@ def test_an_empty_list_of_passes_changes_nothing(create):
     start = state_bytes(session)
     assert session.step(50)["step"] == 50
     assert state_bytes(session) == start
+
+
+def test_an_early_pass_that_starts_to_move_particles(create):
+    """The engine skips the sort behind such a pass, until it sees one move."""
+    code = """
+        void init(inout Particle p) { p.position = vec3(p.id % 7u, p.id % 11u, p.id % 5u); p.x = p.id; }
+        void leap(inout Particle p, Sums s) {
+            p.x += s.total;
+            if (sim.step == 3u && p.id == 42u) p.position.y = 10.0 - p.position.y;
+        }
+        void add(inout Particle p, Sums s) { p.x += s.total; }
+    """
+    passes = [{"particles": name, "interact": "add_x"} for name in ("leap", "add")]
+    fields = {"position": "vec3", "x": "uint"}
+    source = model_source(code + ADD_X, count=COUNT, fields=fields, neighbours=SEARCHES["grid"], passes=passes)
+    session = create(source=source)
+    position, x = session.field("position").copy(), session.field("x")
+    for step in range(6):
+        x = x + neighbours_total(position, x)
+        if step == 3:
+            position[42, 1] = 10 - position[42, 1]
+        x = x + neighbours_total(position, x)
+    session.step(6)
+    assert_state(session, {"position": position, "x": x})
