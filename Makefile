@@ -19,7 +19,7 @@ SHOAL ?= $(BUILD)/shoal
 TEST_JOBS ?= 2
 JOBS := -j$(shell nproc) --no-print-directory
 
-LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash spng libturbojpeg libexif vpx libzip
+LIBRARIES := libmicrohttpd libwebsockets jansson epoxy libxxhash spng libturbojpeg libexif vpx libzip libseccomp
 COMPILE = -std=c11 -D_GNU_SOURCE -Iserver $(shell pkg-config --cflags $(LIBRARIES)) -pthread -fno-trapping-math \
 	-Wall -Wextra -Wshadow -Wconversion -Wno-unused-parameter
 # The run path serves build/dist, where the libraries lie beside the binary. As an RPATH it covers what they load too.

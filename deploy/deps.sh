@@ -11,7 +11,7 @@ for group in "$@"; do
     case $group in
     build)
         wanted+=(gcc libc6-dev pkg-config libmicrohttpd-dev libwebsockets-dev libjansson-dev libepoxy-dev libxxhash-dev
-            libspng-dev libturbojpeg0-dev libexif-dev libvpx-dev libzip-dev libcsv-dev zlib1g-dev libegl1 libopengl0
+            libspng-dev libturbojpeg0-dev libexif-dev libvpx-dev libzip-dev libseccomp-dev libcsv-dev zlib1g-dev libegl1 libopengl0
             libegl-mesa0 libgl1-mesa-dri ca-certificates)
         want_program npm npm
         ;;

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 
 enum { TOKEN_BYTES = 24, MAX_TOKEN = 256 };
 
@@ -18,6 +19,15 @@ static char *full_token, *view_token, *curl;
 static bool well_formed(const char *token) {
     size_t length = strspn(token, CHECK_ALPHANUMERIC "-._~+/=");
     return length >= 1 && length <= MAX_TOKEN && !token[length];
+}
+
+/* A daemon must be able to start on a full disk. */
+static fault *write_if_new(const char *path, const char *text) {
+    AUTO_FREE char *old = NULL;
+    struct stat status;
+    json_auto_t *unread = file_read(path, strlen(text), &old, &(size_t){0});
+    if (!unread && strcmp(old, text) == 0 && stat(path, &status) == 0 && !(status.st_mode & 077)) return NULL;
+    return file_write(path, FILE_PRIVATE, text, strlen(text));
 }
 
 /* Takes `given` if there is one, or else the token in the file, or else a new one, and leaves it in the file. */
@@ -40,7 +50,7 @@ static fault *load_token(const char *folder, const char *name, const char *given
         return fault_new(FAULT_bad_value, "%s must hold 1 to %d letters, digits or characters from -._~+/=",
                          given ? "SHOAL_TOKEN" : path, MAX_TOKEN);
     AUTO_FREE char *line = memory_format("%s\n", *token);
-    return file_write(path, FILE_PRIVATE, line, strlen(line));
+    return write_if_new(path, line);
 }
 
 fault *access_require_tokens(const char *state_dir) {
@@ -49,7 +59,7 @@ fault *access_require_tokens(const char *state_dir) {
     TRY(load_token(state_dir, "view-token", NULL, &view_token));
     AUTO_FREE char *path = memory_format("%s/curlrc", state_dir);
     AUTO_FREE char *text = memory_format("header = \"Authorization: Bearer %s\"\n", full_token);
-    TRY(file_write(path, FILE_PRIVATE, text, strlen(text)));
+    TRY(write_if_new(path, text));
     AUTO_FREE char *absolute = realpath(path, NULL);
     AUTO_FREE char *word = shell_word(absolute ? absolute : path);
     curl = memory_format("curl -K %s", word);

@@ -16,8 +16,8 @@ handler files_list, files_get, files_put, files_delete;
 
 handler sessions_list, sessions_create, sessions_get, sessions_patch, sessions_delete, sessions_get_model,
     sessions_get_source, sessions_put_source, sessions_get_params, sessions_patch_params, sessions_step, sessions_reset,
-    sessions_get_field, sessions_put_field, sessions_png, sessions_jpeg, sessions_mesh, sessions_texture,
-    sessions_stats, sessions_stream;
+    sessions_restart, sessions_get_field, sessions_put_field, sessions_png, sessions_jpeg, sessions_mesh,
+    sessions_texture, sessions_stats, sessions_stream;
 
 handler states_get, states_put, states_get_checkpoint, states_put_checkpoint, states_fork, states_log;
 

@@ -4,18 +4,21 @@
 #include "api/replies.h"
 #include "base/file.h"
 #include "session/home.h"
+#include "session/record.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static json_t *recording_json(const char *id, bool with_files) {
-    AUTO_FREE char *folder = home_path("recordings/%s", id);
+    AUTO_FREE char *folder = record_folder(id);
     return json_pack("{ssso?sbso*}", "id", id, "folder", json_string(folder), "active", session_any_records(id),
                      "files", with_files ? downloads_list(folder) : NULL);
 }
 
 static fault *find_folder(const char *id, char **folder) {
-    json_auto_t *malformed = check_file_name(id, "id");
-    *folder = home_path("recordings/%s", id);
+    size_t digits = strspn(id, "0123456789");
+    json_auto_t *malformed = check_name(digits && id[digits] == '-' ? id + digits + 1 : "", "id");
+    *folder = record_folder(id);
     return !malformed && file_exists(*folder) ? NULL
                                               : fault_new(FAULT_no_recording, "there is no recording \"%.128s\"", id);
 }
@@ -53,12 +56,20 @@ fault *recordings_end(request *r) {
     return session_end_recording(s, send_ended, r);
 }
 
+static void list_of(const char *name, json_t *list) {
+    AUTO_FREE char *folder = home_path("recordings/%s", name);
+    json_auto_t *numbers = file_list(folder);
+    for (size_t i = 0; i < json_array_size(numbers); i++) {
+        AUTO_FREE char *id = memory_format("%s-%s", json_string_value(json_array_get(numbers, i)), name);
+        json_array_append_new(list, recording_json(id, false));
+    }
+}
+
 fault *recordings_list(request *r) {
     AUTO_FREE char *folder = home_path("recordings");
-    json_auto_t *ids = file_list(folder);
+    json_auto_t *names = file_list(folder);
     json_t *list = json_array();
-    for (size_t i = 0; i < json_array_size(ids); i++)
-        json_array_append_new(list, recording_json(json_string_value(json_array_get(ids, i)), false));
+    for (size_t i = 0; i < json_array_size(names); i++) list_of(json_string_value(json_array_get(names, i)), list);
     return request_send_json(r, MHD_HTTP_OK, json_pack("{so}", "recordings", list));
 }
 
@@ -80,5 +91,6 @@ fault *recordings_delete(request *r) {
     if (session_any_records(r->names[0]))
         return fault_new(FAULT_busy, "the recording is under way; end it with DELETE on its session's .../recording");
     TRY(home_discard(folder));
+    session_tidy_recordings(strchr(r->names[0], '-') + 1);
     return request_send_nothing(r);
 }

@@ -1,8 +1,10 @@
 #include "api/request.h"
 
+#include "api/clients.h"
 #include "api/metrics.h"
 #include "base/json.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -75,12 +77,18 @@ fault *request_send_bytes(request *r, const char *type, const char *data, size_t
     return answer(r, MHD_HTTP_OK, type, MHD_create_response_from_buffer(size, (void *)data, MHD_RESPMEM_MUST_COPY));
 }
 
-fault *request_send_blob(request *r, const char *type, const blob *body) {
+static fault *answer_blob(request *r, const char *type, const blob *body) {
     struct stat status;
-    int fd = body && fstat(body->fd, &status) == 0 ? dup(body->fd) : -1;
-    if (fd >= 0) return answer(r, MHD_HTTP_OK, type, MHD_create_response_from_fd64((uint64_t)status.st_size, fd));
-    json_auto_t *f = fault_new(FAULT_overloaded, "the answer could not be opened");
-    request_send_fault(r, f);
+    bool found = body && fstat(body->fd, &status) == 0;
+    if (found && blob_is_in_memory(body)) TRY(clients_hold(r, (size_t)status.st_size));
+    int fd = found ? fcntl(body->fd, F_DUPFD_CLOEXEC, 0) : -1;
+    if (fd < 0) return fault_new(FAULT_overloaded, "the answer could not be opened");
+    return answer(r, MHD_HTTP_OK, type, MHD_create_response_from_fd64((uint64_t)status.st_size, fd));
+}
+
+fault *request_send_blob(request *r, const char *type, const blob *body) {
+    json_auto_t *f = answer_blob(r, type, body);
+    if (f) request_send_fault(r, f);
     return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "api/routes.h"
 
+#include "api/clients.h"
 #include "api/handlers.h"
 #include "base/assets.h"
 #include "batch/job.h"
@@ -38,6 +39,7 @@ static const route routes[] = {
     {"PATCH", "/v1/sessions/*/params", .handle = sessions_patch_params},
     {"POST", "/v1/sessions/*/step", .handle = sessions_step},
     {"POST", "/v1/sessions/*/reset", .handle = sessions_reset},
+    {"POST", "/v1/sessions/*/restart", .handle = sessions_restart},
     {"GET", "/v1/sessions/*/fields/*.npy", .handle = sessions_get_field},
     {"PUT", "/v1/sessions/*/fields/*.npy", sessions_put_field, .body = BODY_FIELD},
     {"PUT", "/v1/sessions/*/fields/*.png", sessions_put_field, .body = BODY_FIELD},
@@ -146,11 +148,13 @@ static fault *check_access(const request *r, const char *method) {
 
 static fault *admit(request *r, const char *method, const char *path, const char *allowed) {
     TRY(check_access(r, method));
+    if (!r->route || !r->route->open) clients_trust(r);
     if (!r->route && *allowed) return fault_new(FAULT_bad_method, "%.200s takes %s, not %.20s", path, allowed, method);
     if (!r->route) return fault_new(FAULT_no_route, "there is no route %.200s; /openapi.json lists them", path);
     matches(r->route->pattern, path, r->names);
     if (!r->route->open && !r->route->query) TRY(refuse_query(r));
     TRY(set_body_limit(r));
+    r->body_limit = MIN(r->body_limit, clients_memory);
     return r->route->body == BODY_JSON ? NULL : blob_create(&r->body);
 }
 

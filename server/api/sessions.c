@@ -108,6 +108,13 @@ fault *sessions_reset(request *r) {
     return session_reset(s, replies_session, r);
 }
 
+fault *sessions_restart(request *r) {
+    json_auto_t *body = NULL;
+    TRY(request_json(r, &body));
+    TRY(check_object(body, "", (const check_rule[]){{0}}));
+    return session_restart(r->names[0], replies_session, r);
+}
+
 fault *sessions_get_field(request *r) {
     session *s;
     const model_item *field;

@@ -70,6 +70,10 @@ fault *blob_map(blob *b) {
     return no_memory();
 }
 
+bool blob_is_in_memory(const blob *b) { return fcntl(b->fd, F_GET_SEALS) == F_SEAL_SHRINK; }
+
+void blob_rest(const blob *b) { madvise(b->data, b->mapped, MADV_DONTNEED); }
+
 void blob_free(blob **b) {
     if (!*b) return;
     if ((*b)->data) munmap((*b)->data, (*b)->mapped);

@@ -26,5 +26,9 @@ fault *blob_from(const void *bytes, size_t size, blob **b);
 fault *blob_share(const blob *b, blob **shared);
 /* Sets `data` and `size` to all that has been written, by any process. */
 fault *blob_map(blob *b);
+/* Whether blob_create has made it. */
+bool blob_is_in_memory(const blob *b);
+/* Lets go of the mapped pages, which come back when they are read. */
+void blob_rest(const blob *b);
 /* Frees *b, if any, and nulls it. */
 void blob_free(blob **b);

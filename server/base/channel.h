@@ -6,6 +6,8 @@
 
 /* The descriptor on which a worker finds its end. */
 enum { CHANNEL_WORKER_FD = 3 };
+/* Names the state folder to the processes that a daemon starts, so that workers shut themselves out of it. */
+#define CHANNEL_STATE_VARIABLE "SHOAL_STATE_DIR"
 
 typedef enum { CHANNEL_OK, CHANNEL_WAIT, CHANNEL_CLOSED } channel_result;
 

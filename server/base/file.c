@@ -9,8 +9,10 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 fault *file_fault(const char *verb, const char *path) {
@@ -66,6 +68,16 @@ fault *file_write(const char *path, file_mode mode, const void *bytes, size_t si
     fault *f = blob_append(draft.blob, bytes, size);
     if (f) return fault_with(f, "message", json_sprintf("%s: %s", path, fault_message(f)));
     return file_finish_draft(&draft, true);
+}
+
+fault *file_check_room(const char *folder, size_t bytes) {
+    struct statvfs disk;
+    if (statvfs(folder, &disk) != 0 || !disk.f_blocks) return NULL;
+    size_t left = disk.f_bavail * disk.f_frsize, reserve = MIN(disk.f_blocks * disk.f_frsize / 100, 256UL << 20);
+    if (left >= reserve && left - reserve >= bytes) return NULL;
+    return fault_new(FAULT_storage,
+                     "the disk of %s is too full: it has %.1f MiB left, of which %.1f are kept in reserve", folder,
+                     (double)left / 0x1p20, (double)reserve / 0x1p20);
 }
 
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }

@@ -24,6 +24,9 @@ void file_sweep_drafts(const char *folder);
 /* Writes and finishes a durable draft. */
 fault *file_write(const char *path, file_mode mode, const void *bytes, size_t size);
 
+/* Fails if that many more bytes would leave the folder's disk without a reserve: 256 MiB, or 1% if that is less. */
+fault *file_check_room(const char *folder, size_t bytes);
+
 bool file_exists(const char *path);
 /* Reads at most `limit` bytes, and adds a NUL. A longer file is refused. The caller frees *data. */
 fault *file_read(const char *path, size_t limit, char **data, size_t *size);

@@ -8,9 +8,12 @@
 #include "batch/results.h"
 #include "session/devices.h"
 
+#include <libgen.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 /* A run of at most this many particles or pixels leaves room for others on its device. */
 enum { SMALL_ON_GPU = 1 << 18, SMALL_IN_SOFTWARE = 1 << 12, WORKERS_ON_DEVICE = 4 };
@@ -74,7 +77,8 @@ static fault *open_lanes(batch *b) {
     for (size_t i = 0; i < b->lane_count; i++)
         b->lanes[i] = (lane){.job = b->job,
                              .device = json_array_get(devices, i % json_array_size(devices)),
-                             .checkpoint_seconds = b->desc->checkpoint_seconds};
+                             .checkpoint_seconds = b->desc->checkpoint_seconds,
+                             .out = b->desc->out};
     return NULL;
 }
 
@@ -236,12 +240,23 @@ static void work(batch *b) {
     progress_show(&b->ended, true);
 }
 
+/* A worker can only be allowed into a folder that exists when it starts. If the trial fails, nothing is left. */
+static fault *try_in_folder(batch *b) {
+    AUTO_FREE char *existing = memory_format("%s", b->desc->out), *path = memory_format("%s", b->desc->out);
+    int missing = 0;
+    for (char *at = existing; !file_exists(at) && strcmp(at, ".") != 0; at = dirname(at)) missing++;
+    fault *f = file_make_folder(path, FILE_SHARED);
+    if (!f) f = try_first_run(b);
+    for (char *at = path; (f || *b->desc->stop) && missing--; at = dirname(at)) rmdir(at);
+    return f;
+}
+
 fault *batch_run(job *j, const batch_desc *desc, progress *outcome) {
     __attribute__((cleanup(close_batch))) batch b = {.job = j, .desc = desc};
     TRY(open_lanes(&b));
     *outcome = b.ended;
     /* Whoever claimed it has tried the same job. */
-    if (!folder_is_claimed(desc->out)) TRY(try_first_run(&b));
+    if (!folder_is_claimed(desc->out)) TRY(try_in_folder(&b));
     if (*desc->stop) return NULL;
     TRY(folder_open(desc->out, j, &b.folder));
     list_waiting(&b);

@@ -59,7 +59,7 @@ static void on_reply(void *context, link_reply *reply) {
 /* Takes over the request. */
 static fault *ask(lane *l, json_t *request, const blob *file, lane_sequel *sequel) {
     json_auto_t *owned = request;
-    if (!l->link) TRY(link_open((link_events){.state = on_state, .context = l}, &l->link));
+    if (!l->link) TRY(link_open((link_events){.state = on_state, .context = l, .folder = l->out}, &l->link));
     TRY(link_call(l->link, json_incref(owned), file, on_reply, l));
     l->sequel = sequel;
     return NULL;

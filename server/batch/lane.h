@@ -35,11 +35,12 @@ typedef struct {
     bool resumable;   /* It has ended without finishing its files. */
 } lane_run;
 
-/* Start with zeros, except for the first three. */
+/* Start with zeros, except for the first four. */
 struct lane {
     job *job;
     json_t *device;
     double checkpoint_seconds; /* NAN chooses them by what a checkpoint costs. */
+    const char *out;
     lane_phase phase;
     lane_run run;
     link_t *link;

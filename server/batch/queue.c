@@ -114,7 +114,9 @@ static fault *start_child(queue_job *j, bool check, void (*ended)(void *context,
     AUTO_FREE char *out = queue_output(j);
     /* The check links what the job names into its folder, and the run looks no further. */
     AUTO_FREE char *uploads = check ? home_path(".") : home_path("jobs/%s", j->id);
-    char *arguments[12] = {path, "--out", out, "--shard", "0/1", "--uploads", uploads}, **more = arguments + 7;
+    AUTO_FREE char *watchdog = memory_format("--watchdog=%g", link_watchdog_seconds);
+    char *arguments[12] = {path, "--out", out, "--shard", "0/1", "--uploads", uploads, watchdog},
+         **more = arguments + 8;
     if (check) *more++ = "--check";
     if (default_device) {
         *more++ = "--device";

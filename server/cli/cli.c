@@ -1,5 +1,7 @@
 #include "cli/cli.h"
 
+#include "session/link.h"
+
 #include "base/log.h"
 
 #include <ctype.h>
@@ -84,6 +86,11 @@ fault *cli_number(const char *text, const char *option, const check_rule *rule, 
     if (!value) value = json_string_nocheck(text);
     *number = json_number_value(value);
     return check_value(value, option, rule);
+}
+
+fault *cli_set_watchdog(const char *text) {
+    return cli_number(text, "--watchdog", &(check_rule){.kind = CHECK_NUMBER, .min = 1, .max = 1e9},
+                      &link_watchdog_seconds);
 }
 
 int cli_finish(fault *f) {

@@ -36,6 +36,9 @@ void cli_parse(int argc, char **argv, const cli_command *command);
 char *cli_variable(const cli_option *option);
 /* Reads the value of an option. If that is NULL, *number stays as it is. */
 fault *cli_number(const char *text, const char *option, const check_rule *rule, double *number);
+#define CLI_WATCHDOG_OPTION(value) \
+    { "watchdog", "S", "End a worker whose step or compile takes longer than this (default: 120)", &(value) }
+fault *cli_set_watchdog(const char *text);
 /* Prints and frees a fault, if there is one, and gives the exit status for it. */
 int cli_finish(fault *f);
 

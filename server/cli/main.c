@@ -21,7 +21,7 @@ static fault *unknown_command(const char *name) {
 
 int main(int argc, char **argv) {
     const char *name = argc > 1 ? argv[1] : "";
-    if (strcmp(name, "worker") == 0) return worker_main();
+    if (strcmp(name, "worker") == 0) return worker_main(argv[2]);
     if (strcmp(name, "complete") == 0) return cli_complete();
     if (strcmp(name, "--version") == 0) return puts("shoal " SHOAL_VERSION) < 0;
     bool help = strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0;

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 typedef struct {
-    const char *path, *out, *shard, *device, *jobs, *checkpoint_every, *check;
+    const char *path, *out, *shard, *device, *jobs, *checkpoint_every, *watchdog, *check;
     const char *uploads; /* Set by a daemon, which listens at CHANNEL_WORKER_FD. */
 } run_options;
 
@@ -33,6 +33,7 @@ static fault *read_options(const run_options *o, batch_desc *desc) {
                    &workers));
     TRY(cli_number(o->checkpoint_every, "--checkpoint-every",
                    &(check_rule){.kind = CHECK_NUMBER, .min = 0.01, .max = 1e9}, &desc->checkpoint_seconds));
+    TRY(cli_set_watchdog(o->watchdog));
     desc->workers = (size_t)workers;
     return shard_choose(o->shard, &desc->shard);
 }
@@ -98,6 +99,7 @@ static const cli_option options[] = {
     {"jobs", "N", "Runs at a time (default: one a device, or up to four if they are small)", &given.jobs},
     {"checkpoint-every", "S", "Seconds between checkpoints (default: 15, or more if they are slow)",
      &given.checkpoint_every},
+    CLI_WATCHDOG_OPTION(given.watchdog),
     {"check", NULL, "Only check the job, compile its code and count its runs", &given.check},
     {"uploads", "DIR", NULL, &given.uploads},
     {0},

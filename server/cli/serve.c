@@ -1,4 +1,5 @@
 #include "api/access.h"
+#include "api/clients.h"
 #include "api/http.h"
 #include "api/listener.h"
 #include "base/log.h"
@@ -16,11 +17,13 @@
 #include "session/home.h"
 #include "session/store.h"
 #include "stream/stream.h"
+#include "worker/sandbox.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define DEFAULT_LISTEN "127.0.0.1:8470"
 
@@ -28,7 +31,7 @@
 enum { DESCRIPTORS = 8192 };
 
 typedef struct {
-    const char *listen, *state_dir, *device, *demo, *no_auth, *replay_seconds;
+    const char *listen, *state_dir, *device, *demo, *no_auth, *replay_seconds, *watchdog, *transfer_memory;
 } serve_options;
 
 static serve_options given;
@@ -77,20 +80,29 @@ static void print_welcome(const char *authority, json_t *device) {
     fflush(stdout);
 }
 
+static fault *set_limits(void) {
+    double replay_seconds = SESSION_REPLAY_SECONDS,
+           transfer_memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2 / 0x1p20;
+    TRY(cli_number(given.replay_seconds, "--replay-seconds", &(check_rule){.kind = CHECK_NUMBER, .max = 1e6},
+                   &replay_seconds));
+    TRY(cli_number(given.transfer_memory, "--transfer-memory", &(check_rule){.kind = CHECK_WHOLE, .min = 1, .max = 1e9},
+                   &transfer_memory));
+    session_limit_replay(replay_seconds);
+    clients_memory = (size_t)transfer_memory << 20;
+    return cli_set_watchdog(given.watchdog);
+}
+
 static fault *start(void) {
     listener l;
     AUTO_FREE char *state_dir = NULL;
     json_t *device;
-    double replay_seconds = SESSION_REPLAY_SECONDS;
-    TRY(cli_number(given.replay_seconds, "--replay-seconds", &(check_rule){.kind = CHECK_NUMBER, .max = 1e6},
-                   &replay_seconds));
-    session_limit_replay(replay_seconds);
+    TRY(set_limits());
     TRY(listener_open(given.listen ? given.listen : DEFAULT_LISTEN, given.no_auth, &l));
     AUTO_FREE char *authority = l.authority;
     TRY(find_state_dir(given.state_dir, &state_dir));
     TRY(home_open(state_dir));
     if (!given.no_auth) TRY(access_require_tokens(state_dir));
-    unsetenv("SHOAL_TOKEN"); /* Workers inherit the environment. */
+    if (!sandbox_hides_files()) log_line("this kernel has no Landlock, so workers can reach all of this user's files");
     TRY(catalog_load());
     TRY(load_devices());
     TRY(devices_choose(NULL, &device));
@@ -133,6 +145,9 @@ static const cli_option options[] = {
     {"demo", NULL, "Start a session named demo, sized to the device", &given.demo},
     {"replay-seconds", "S", "Checkpoint so that a crash costs about this much replay (default: 15)",
      &given.replay_seconds},
+    CLI_WATCHDOG_OPTION(given.watchdog),
+    {"transfer-memory", "MIB", "For the uploads and downloads under way (default: half the host's memory)",
+     &given.transfer_memory},
     {"no-auth", NULL, "Ask for no token; loopback only, for a machine of your own", &given.no_auth},
     {0},
 };

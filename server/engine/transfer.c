@@ -46,9 +46,9 @@ fault *transfer_write_rows(engine *e, const model_item *field, const void *value
         textures_write(e, image_index(e, field), values);
         e->textures[image_index(e, field)].given = true;
     } else if (field->kind == ITEM_ARRAY) {
-        glNamedBufferSubData(e->arrays[e->now.arrays], field->offset, (GLsizeiptr)bytes, values);
+        gl_upload(e->arrays[e->now.arrays], (size_t)field->offset, values, bytes);
     } else {
-        glNamedBufferSubData(scratch(e), 0, (GLsizeiptr)bytes, values);
+        gl_upload(scratch(e), 0, values, bytes);
         TRY(run_list_pass(e, KERNEL_SCATTER, field, bytes, (uint32_t)rows));
         grid_forget(e);
     }

@@ -1,12 +1,11 @@
 #include "formats/outputs.h"
 
+#include "base/shell.h"
 #include "formats/picture.h"
 #include "formats/table.h"
 #include "model/settings.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // clang-format off
 #define COMMON_RULES                                                                                \
@@ -33,16 +32,6 @@ const char *outputs_name(json_t *output) {
     return outputs_kind(output) == OUTPUT_VIDEO ? "video" : json_object_get(output, "fps") ? "frame" : "step";
 }
 
-static bool has_ffmpeg(void) {
-    const char *path = getenv("PATH");
-    AUTO_FREE char *folders = memory_format("%s", path ? path : "/bin:/usr/bin");
-    for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
-        AUTO_FREE char *program = memory_format("%s/ffmpeg", *folder ? folder : ".");
-        if (access(program, X_OK) == 0) return true;
-    }
-    return false;
-}
-
 static fault *check_picture(const model *m, json_t *output, const char *path) {
     static const check_rule rules[] = {COMMON_RULES, PICTURE_RULES, PICTURE_QUALITY_RULE, {0}};
     TRY(check_object(output, path, rules));
@@ -55,7 +44,8 @@ static fault *check_picture(const model *m, json_t *output, const char *path) {
     if (json_object_get(output, "fps"))
         TRY(check_value(json_object_get(output, "fps"), fps_path,
                         &(check_rule){.kind = CHECK_NUMBER, .min = 1, .max = MAX_VIDEO_FPS}));
-    if (has_ffmpeg()) return NULL;
+    AUTO_FREE char *ffmpeg = shell_find("ffmpeg");
+    if (ffmpeg) return NULL;
     return fault_new(FAULT_no_ffmpeg,
                      "%s is %s, which needs the ffmpeg program, and that is not on the PATH; install it, or write png",
                      path, json_string_at(output, "format"));

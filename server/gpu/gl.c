@@ -4,6 +4,7 @@
 #include "gpu/device.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 static GLuint compile(GLenum stage, const char *source) {
     GLuint shader = glCreateShader(stage);
@@ -91,6 +92,15 @@ GLuint gl_buffer(size_t size) {
 }
 
 void gl_clear(GLuint buffer) { glClearNamedBufferData(buffer, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL); }
+
+void gl_upload(GLuint buffer, size_t offset, const void *bytes, size_t size) {
+    const size_t piece = 4 << 20;
+    for (size_t done = 0; done < size; done += piece) {
+        if (done) gl_wait();
+        glNamedBufferSubData(buffer, (GLintptr)(offset + done), (GLsizeiptr)MIN(size - done, piece),
+                             (const char *)bytes + done);
+    }
+}
 
 fault *gl_readback_reserve(gl_readback *r, size_t size) {
     if (size <= r->size) return NULL;

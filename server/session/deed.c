@@ -53,7 +53,7 @@ static void release(deed *d) {
 static void fail(deed *d, fault *why) {
     session *s = d->session;
     if (json_object_get(d->record, "record")) {
-        AUTO_FREE char *folder = record_folder(json_object_get(d->record, "record"));
+        AUTO_FREE char *folder = record_folder(json_string_at(json_object_get(d->record, "record"), "id"));
         json_decref(home_discard(folder));
         json_replace(&s->recording, NULL);
     }

@@ -174,7 +174,7 @@ static fault *write_attachment(history *h, const char *name, json_t *hash) {
 
 static fault *write_job(history *h) {
     json_auto_t *records = NULL;
-    TRY(journal_read(h->journal, &records));
+    TRY(journal_read(h->journal, &records, NULL));
     TRY(build_job(h, records));
     AUTO_FREE char *text = json_text(h->job, true);
     /* The attachments, which may be large, take the place of its closing brace. */

@@ -1,5 +1,6 @@
 #include "session/home.h"
 
+#include "base/channel.h"
 #include "base/json.h"
 #include "base/log.h"
 #include "base/loop.h"
@@ -60,6 +61,8 @@ uint64_t home_next_number(const char *part) {
     return last;
 }
 
+fault *home_check_room(size_t bytes) { return file_check_room(home, bytes); }
+
 fault *home_discard(const char *path) {
     AUTO_FREE char *hidden = home_path("trash/%" PRIu64, home_next_number("trash"));
     bool moved = rename(path, hidden) == 0;
@@ -98,6 +101,7 @@ static void collect_jobs(void *unused) { pool_collect(); }
 fault *home_open(const char *folder) {
     TRY(file_make_folder(folder, FILE_PRIVATE));
     if (!(home = realpath(folder, NULL))) return file_fault("open", folder);
+    setenv(CHANNEL_STATE_VARIABLE, home, true);
     TRY(lock());
     TRY(check_format());
     static const char *const parts[] = {"models", "files", "sessions", "recordings", "jobs", "trash"};

@@ -18,3 +18,5 @@ void home_load_each(const char *part, fault *(*load)(const char *name));
 /* These two take effect at once, and reach the disk within a second. */
 fault *home_publish(file_draft *draft);
 fault *home_remove(const char *part, const char *name);
+/* As file_check_room does. */
+fault *home_check_room(size_t bytes);

@@ -23,7 +23,7 @@ void registry_drop(session *s, fault *why);
 fault *registry_discard(session *s);
 
 /* mirror.c */
-void mirror_notify(session *s, bool deleted);
+void mirror_notify(session *s, bool gone);
 fault *mirror_connect(session *s);
 void mirror_model(session *s, model *m);
 /* `stamped` is the worker's copy of the change. `m` is the model of new source, or NULL. */
@@ -61,7 +61,12 @@ void keeper_save(session *s);
 /* [{"path", "n"}], oldest first. A checkpoint covers the records up to its "n". Any thread may call it. */
 json_t *keeper_list(const journal *j);
 
+/* recording.c */
+/* Makes the folder for the session's recordings. The caller frees *folder. */
+fault *recording_make_room(session *s, char **folder);
+
 /* recovery.c */
-void recovery_cancel(session *s);
+/* Ends one that is under way, with `f`, which it borrows, as the answer to a restart. */
+void recovery_end(session *s, fault *f);
 /* Gives the session a warning that lasts until it is reset, and takes over the text. */
 void recovery_warn(session *s, json_t *text);

@@ -133,7 +133,9 @@ static fault *read_lines(const journal *j, json_t **records, json_t **position, 
     return f;
 }
 
-fault *journal_read(const journal *j, json_t **records) { return read_lines(j, records, NULL, &(size_t){0}); }
+fault *journal_read(const journal *j, json_t **records, json_t **position) {
+    return read_lines(j, records, position, &(size_t){0});
+}
 
 /* Whether a folder without records is all that is left of a deleted session, or of one that was never created. */
 static bool is_remnant(const char *folder) {

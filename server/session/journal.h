@@ -24,7 +24,7 @@ typedef struct {
 
 /* Release *j either way. */
 fault *journal_create(const char *folder, journal **j);
-/* Also gives what journal_read does, and the last mark unless that is damaged. Without a fault, *j is NULL if the
+/* Also gives what journal_read does. Without a fault, *j is NULL if the
  * folder held no session, and is gone. */
 fault *journal_open(const char *folder, journal **j, json_t **records, json_t **position);
 journal *journal_hold(journal *j);
@@ -34,8 +34,8 @@ void journal_release(journal **j);
 fault *journal_delete(journal *j);
 
 /* Any thread may call these two. The records that took effect, each with its "n" and "step"; a damaged line is
- * {"damaged": true}. */
-fault *journal_read(const journal *j, json_t **records);
+ * {"damaged": true}. `position`, if not NULL, gets the last mark unless that is damaged. */
+fault *journal_read(const journal *j, json_t **records, json_t **position);
 /* The caller frees it. */
 char *journal_file_path(const journal *j, const char *hash);
 

@@ -8,6 +8,7 @@
 #include "session/syncer.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,7 +73,7 @@ static void on_stored(pool_job *base) {
         s->saving.retry_at = clock_now() + RETRY_SECONDS;
         return;
     }
-    s->saving.saved_work = j->work;
+    s->saving.saved_work = fmin(j->work, s->saving.work); /* The worker may be a new one. */
     s->saving.has_checkpoint = j->serial >= s->saving.first_serial;
     keeper_consider();
 }
@@ -103,12 +104,17 @@ void keeper_save(session *s) {
     if (f) on_written(j, &(link_reply){.error = f});
 }
 
+/* After a driver's error, what the device holds can't be trusted. */
+static bool is_sound(const session *s) {
+    return s->ready && fault_code_of(json_object_get(s->state, "error")) != FAULT_worker_failed;
+}
+
 void keeper_consider(void) {
     session *s, *chosen = NULL;
     double total = 0, most = 0;
     for (size_t i = 0; (s = registry_at(i)); i++) {
         double unsaved = s->saving.work - s->saving.saved_work;
-        if (!s->ready || s->lost || s->saving.under_way || s->saving.last) continue;
+        if (!is_sound(s) || s->saving.under_way || s->saving.last) continue;
         total += unsaved;
         if (unsaved <= most || unsaved < WORK_PER_PAUSE * s->saving.pause || clock_now() < s->saving.retry_at) continue;
         most = unsaved;
@@ -132,7 +138,7 @@ void session_stop_all(const bool *hurry) {
         s->saving.last = true;
         bool saved = s->saving.has_checkpoint && s->saving.work == s->saving.saved_work && !session_runs(s) &&
                      !s->journal->pending;
-        if (s->ready && !s->lost && !saved) keeper_save(s);
+        if (is_sound(s) && !saved) keeper_save(s);
     }
     loop_run_while(any_saving, hurry, STOP_SECONDS);
     while ((s = registry_at(0))) registry_drop(s, session_stopping());

@@ -2,24 +2,32 @@
 
 #include "base/channel.h"
 #include "base/json.h"
-#include "base/log.h"
 #include "base/loop.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* Silence is counted in ticks and not by the clock, so that time in which the daemon itself stood still doesn't count.
+ */
+#define TICK_SECONDS 0.5
+/* A request gets more time for each byte of its file. */
+#define SLOWEST_BYTES_PER_SECOND 10e6
 
 typedef struct call {
     uint64_t id;
     link_callback *done;
     void *context;
+    double allowance;
     TAILQ_ENTRY(call) entry;
 } call;
 
@@ -28,25 +36,51 @@ TAILQ_HEAD(call_list, call);
 struct link {
     pid_t pid;
     loop_watch socket; /* Its fd is -1 once the worker is lost. */
+    fault *cause;      /* Of that. */
     link_events events;
     uint64_t last_id;
     struct call_list calls;
+    loop_watch ticks;
+    double silence;
+    bool running, ticking, pinged;
     LIST_ENTRY(link) entry;
 };
 
 /* A pid is only reaped after its link is closed, so a kill can never reach another process. */
 static LIST_HEAD(, link) closed = LIST_HEAD_INITIALIZER(closed);
 
-static fault *lost_fault(void) { return fault_new(FAULT_worker_failed, "the worker process ended unexpectedly"); }
+double link_watchdog_seconds = LINK_WATCHDOG_SECONDS;
+
+static fault *lost_fault(const link_t *l) {
+    if (l->cause) return json_incref(l->cause);
+    siginfo_t ending = {0};
+    /* Its socket closes a moment before its status can be read. One that has only sent nonsense is still alive. */
+    for (int tries = 0;
+         tries < 20 && waitid(P_PID, (id_t)l->pid, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 && !ending.si_pid;
+         tries++)
+        usleep(1000);
+    if (!ending.si_pid || ending.si_code == CLD_EXITED)
+        return fault_new(FAULT_worker_failed, "the worker process ended unexpectedly");
+    if (ending.si_status == SIGKILL)
+        return fault_new(FAULT_worker_failed,
+                         "the worker process was killed, perhaps because the host ran out of memory");
+    return fault_new(FAULT_worker_failed, "the worker process crashed: %s", strsignal(ending.si_status));
+}
 
 static void finish(call *c, link_reply *reply) {
     c->done(c->context, reply);
     free(c);
 }
 
+static void disconnect(link_t *l) {
+    if (l->socket.fd < 0) return;
+    loop_remove(&l->socket);
+    loop_remove(&l->ticks);
+    kill(-l->pid, SIGKILL); /* With any ffmpeg that it has started. */
+}
+
 static void hang_up(link_t *l, fault *why) {
-    if (l->socket.fd >= 0) loop_remove(&l->socket);
-    kill(l->pid, SIGKILL);
+    disconnect(l);
     /* A callback may close the link, which stays allocated until it is reaped. */
     struct call_list open = TAILQ_HEAD_INITIALIZER(open);
     TAILQ_CONCAT(&open, &l->calls, entry);
@@ -57,6 +91,35 @@ static void hang_up(link_t *l, fault *why) {
     json_decref(why);
 }
 
+void link_lose(link_t *l, fault *why) {
+    if (!l || l->socket.fd < 0) {
+        json_decref(why);
+        return;
+    }
+    l->cause = json_incref(why);
+    disconnect(l);
+    if (l->events.lost) l->events.lost(l->events.context, why);
+    hang_up(l, why);
+}
+
+static void on_tick(void *context) {
+    link_t *l = context;
+    l->ticking = l->running || !TAILQ_EMPTY(&l->calls);
+    loop_set_timer(&l->ticks, l->ticking ? TICK_SECONDS : INFINITY);
+    if (!l->ticking) return;
+    double limit = link_watchdog_seconds;
+    call *c;
+    TAILQ_FOREACH(c, &l->calls, entry) limit = fmax(limit, link_watchdog_seconds + c->allowance);
+    if ((l->silence += TICK_SECONDS) > limit) {
+        link_lose(l,
+                  fault_new(FAULT_worker_failed,
+                            "a step or a compile outlasted the --watchdog of %.0f s, so the worker was ended", limit));
+    } else if (!l->pinged && l->silence > TICK_SECONDS) {
+        json_auto_t *ping = json_pack("{ss}", "op", "ping");
+        l->pinged = channel_send(l->socket.fd, ping, NULL) == CHANNEL_OK;
+    }
+}
+
 static void on_readable(void *context) {
     link_t *l = context;
     json_auto_t *message = NULL;
@@ -64,13 +127,13 @@ static void on_readable(void *context) {
     channel_result received = channel_receive(l->socket.fd, &message, &attached);
     if (received == CHANNEL_WAIT) return;
     if (received == CHANNEL_CLOSED) {
-        fault *why = lost_fault();
-        loop_remove(&l->socket);
-        if (l->events.lost) l->events.lost(l->events.context, why);
-        hang_up(l, why);
+        link_lose(l, lost_fault(l));
         return;
     }
     json_t *state = json_object_get(message, "state"), *error = json_object_get(message, "error");
+    l->silence = 0;
+    l->pinged = false;
+    l->running = json_string_is(json_object_get(state, "status"), "running");
     if (state && l->events.state) l->events.state(l->events.context, state);
     call *c;
     TAILQ_FOREACH(c, &l->calls, entry) {
@@ -82,37 +145,42 @@ static void on_readable(void *context) {
     }
 }
 
-static int spawn(pid_t *pid, int channel) {
+static int spawn(pid_t *pid, int channel, const char *folder) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, channel, CHANNEL_WORKER_FD);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
     posix_spawn_file_actions_addclosefrom_np(&actions, CHANNEL_WORKER_FD + 1);
     /* In a group of its own, a worker doesn't get the Ctrl-C that is meant for the daemon. */
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    int error = posix_spawn(pid, "/proc/self/exe", &actions, &attributes, (char *[]){"shoal", "worker", NULL}, environ);
+    int error = posix_spawn(pid, "/proc/self/exe", &actions, &attributes,
+                            (char *[]){"shoal", "worker", (char *)folder, NULL}, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
 fault *link_open(link_events events, link_t **out) {
+    unsetenv("SHOAL_TOKEN"); /* Workers inherit the environment. */
     int ends[2];
     pid_t pid = 0;
     int error = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ? 0 : errno;
     if (!error) {
-        error = spawn(&pid, ends[1]);
+        error = spawn(&pid, ends[1], events.folder);
         close(ends[1]);
         if (error) close(ends[0]);
     }
     if (error) return fault_new(FAULT_overloaded, "can't start a worker: %s", strerror(error));
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     link_t *l = *out = memory_new(sizeof *l);
-    *l = (link_t){.pid = pid, .socket = {ends[0], on_readable, l}, .events = events};
+    *l = (link_t){
+        .pid = pid, .socket = {ends[0], on_readable, l}, .events = events, .ticks = {.ready = on_tick, .context = l}};
     TAILQ_INIT(&l->calls);
     loop_add(&l->socket);
+    loop_add_timer(&l->ticks);
     return NULL;
 }
 
@@ -120,11 +188,15 @@ fault *link_call(link_t *l, json_t *request, const blob *attached, link_callback
     json_auto_t *owned = request;
     json_object_set_new(owned, "id", json_integer((json_int_t)++l->last_id));
     channel_result sent = l->socket.fd < 0 ? CHANNEL_CLOSED : channel_send(l->socket.fd, owned, attached);
-    if (sent == CHANNEL_CLOSED) return lost_fault();
+    if (sent == CHANNEL_CLOSED) return lost_fault(l);
     if (sent == CHANNEL_WAIT)
         return fault_new(FAULT_overloaded, "the session has too many requests waiting; try again");
     call *c = memory_new(sizeof *c);
-    *c = (call){.id = l->last_id, .done = done, .context = context};
+    struct stat file = {0};
+    if (attached) fstat(attached->fd, &file);
+    *c = (call){l->last_id, done, context, .allowance = (double)file.st_size / SLOWEST_BYTES_PER_SECOND};
+    if (!l->ticking) loop_set_timer(&l->ticks, TICK_SECONDS);
+    l->ticking = true;
     TAILQ_INSERT_TAIL(&l->calls, c, entry);
     return NULL;
 }
@@ -145,10 +217,8 @@ void link_close(link_t **l, fault *why) {
 void link_reap(bool wait) {
     for (link_t *l = LIST_FIRST(&closed), *next; l; l = next) {
         next = LIST_NEXT(l, entry);
-        int status = 0;
-        if (waitpid(l->pid, &status, wait ? 0 : WNOHANG) == 0) continue;
-        if (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL)
-            log_line("worker %d ended by %s", l->pid, strsignal(WTERMSIG(status)));
+        if (waitpid(l->pid, NULL, wait ? 0 : WNOHANG) == 0) continue;
+        json_decref(l->cause);
         LIST_REMOVE(l, entry);
         free(l);
     }

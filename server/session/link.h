@@ -19,12 +19,19 @@ typedef struct {
     void (*state)(void *context, json_t *state); /* Precedes the reply that carried the state. */
     void (*lost)(void *context, fault *why);     /* The worker died. Open calls fail right after. */
     void *context;
+    const char *folder; /* Where the worker may write. It must exist already. */
 } link_events;
 
-/* Starts a worker. Either event may be NULL. */
+/* A worker that owes an answer or is stepping, and has given no sign of life for this long, is lost. */
+enum { LINK_WATCHDOG_SECONDS = 120 };
+extern double link_watchdog_seconds;
+
+/* Starts a worker. Any member of `events` may be NULL. */
 fault *link_open(link_events events, link_t **l);
 /* Takes over `request`. If it returns a fault, the callback is never called. */
 fault *link_call(link_t *l, json_t *request, const blob *attached, link_callback *done, void *context);
+/* Kills the worker as if it had died of `why`, which it takes over. */
+void link_lose(link_t *l, fault *why);
 /* Kills the worker, fails the open calls with `why`, which it takes over, and nulls *l. */
 void link_close(link_t **l, fault *why);
 /* Collects the exit status of closed workers. Call it on SIGCHLD, and with `wait` before exiting. */

@@ -15,8 +15,8 @@ static session_observer *observer;
 
 void session_observe(session_observer *new_observer) { observer = new_observer; }
 
-void mirror_notify(session *s, bool deleted) {
-    if (observer) observer(s, deleted);
+void mirror_notify(session *s, bool gone) {
+    if (observer) observer(s, gone);
 }
 
 fault *mirror_interruption(const session *s, const char *cause) {
@@ -75,13 +75,19 @@ static void on_lost(void *context, fault *why) {
     s->resumes = false;
     if (!s->journal->pending && s->ready) journal_mark(s->journal, json_whole_at(s->state, "step"), true);
     s->lost = true;
+    if (s->ready)
+        fault_with(why, "message", json_sprintf("%s; POST .../restart brings the session back", fault_message(why)));
     if (!s->state) return;
     json_auto_t *state = json_copy(s->state);
     json_object_update_new(state, json_pack("{sssOsi}", "status", "failed", "error", why, "steps_per_second", 0));
     on_state(s, state);
 }
 
-fault *mirror_connect(session *s) { return link_open((link_events){on_state, on_lost, s}, &s->link); }
+fault *mirror_connect(session *s) {
+    AUTO_FREE char *folder = NULL;
+    TRY(recording_make_room(s, &folder));
+    return link_open((link_events){on_state, on_lost, s, folder}, &s->link);
+}
 
 void mirror_model(session *s, model *m) {
     model_retain(m);

@@ -3,11 +3,16 @@
 #include "base/json.h"
 #include "session/home.h"
 
+#include <string.h>
+
 bool record_starts_run(json_t *record) {
     return json_object_get(record, "create") || json_object_get(record, "restore");
 }
 
-char *record_folder(json_t *recording) { return home_path("recordings/%s", json_string_at(recording, "id")); }
+char *record_folder(const char *id) {
+    const char *dash = strchrnul(id, '-');
+    return home_path("recordings/%s/%.*s", dash + (*dash == '-'), (int)(dash - id), id);
+}
 
 /* Takes over the request. */
 static void add(json_t *requests, json_t *request, const journal *j, json_t *hash) {
@@ -51,7 +56,7 @@ void record_requests(const journal *j, json_t *record, json_t *device, bool live
         add_change(requests, change, j, json_object_get(record, "file"));
     }
     if (recording) {
-        AUTO_FREE char *folder = record_folder(recording);
+        AUTO_FREE char *folder = record_folder(json_string_at(recording, "id"));
         json_t *request = json_pack("{ssso}", "op", "record", "folder", json_string_nocheck(folder));
         json_object_update(request, recording);
         json_object_del(request, "id");

@@ -7,5 +7,5 @@
 bool record_starts_run(json_t *record);
 /* Adds its requests, in the form that script.h takes, to a list. Unless it is `live`, they leave the session paused. */
 void record_requests(const journal *j, json_t *record, json_t *device, bool live, json_t *requests);
-/* The absolute path of the folder of a recording. The caller frees it. */
-char *record_folder(json_t *recording);
+/* The absolute path of the folder of the recording N-NAME, which is recordings/NAME/N. The caller frees it. */
+char *record_folder(const char *id);

@@ -6,20 +6,41 @@
 #include "session/inside.h"
 #include "session/record.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+fault *recording_make_room(session *s, char **folder) {
+    *folder = home_path("recordings/%s", s->name);
+    TRY(file_make_folder(*folder, FILE_PRIVATE));
+    blob_free(&s->recordings);
+    s->recordings = blob_adopt(open(*folder, O_PATH | O_CLOEXEC));
+    return s->recordings ? NULL : file_fault("open", *folder);
+}
+
+void session_tidy_recordings(const char *name) {
+    AUTO_FREE char *folder = home_path("recordings/%s", name);
+    if (!registry_lookup(name)) rmdir(folder);
+}
 
 fault *session_start_recording(session *s, json_t *request, link_callback *done, void *context) {
     static const check_rule rules[] = {{"outputs", CHECK_ANY, .required = true}, {0}};
     TRY(check_object(request, "", rules));
     json_t *outputs = json_object_get(request, "outputs"), *measures = json_array();
     ITEMS_EACH(measure, s->source.model->measures) json_array_append_new(measures, json_string(measure->name));
+    AUTO_FREE char *part = memory_format("recordings/%s", s->name);
     json_auto_t *recording =
-        json_pack("{sosOso}", "id", json_sprintf("%" PRIu64 "-%s", home_next_number("recordings"), s->name), "outputs",
-                  outputs, "measures", measures);
+        json_pack("{sosOso}", "id", json_sprintf("%" PRIu64 "-%s", home_next_number(part), s->name), "outputs", outputs,
+                  "measures", measures);
     TRY(outputs_check(s->source.model, outputs));
     if (s->recording)
         return fault_new(FAULT_busy, "the session is being recorded already; DELETE .../recording ends that");
-    AUTO_FREE char *folder = record_folder(recording);
+    struct stat allowed;
+    if (fstat(s->recordings->fd, &allowed) == 0 && !allowed.st_nlink)
+        return fault_new(FAULT_storage,
+                         "the session's folder under recordings/ has been removed; POST .../restart makes it again");
+    AUTO_FREE char *folder = record_folder(json_string_at(recording, "id"));
     TRY(file_make_folder(folder, FILE_PRIVATE));
     s->recording = json_incref(recording);
     deed_do(&(deed_desc){s, json_pack("{sO}", "record", recording), .done = done, .context = context});

@@ -1,9 +1,10 @@
-/* Brings the sessions back at the daemon's start: each from its last checkpoint, and then by its log. */
+/* Brings sessions back, at the daemon's start or on request: each from its last checkpoint, and then by its log. */
 #include "base/build.h"
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/loop.h"
+#include "session/compiler.h"
 #include "session/devices.h"
 #include "session/home.h"
 #include "session/inside.h"
@@ -28,18 +29,22 @@ struct recovery {
     json_t *recording; /* The record of the one under way, or NULL. */
     json_t *trouble;   /* What makes this replay inexact. */
     script *script;
+    link_callback *done; /* Of a restart. */
+    void *context;
 };
 
 static void attempt(session *s);
 
-void recovery_cancel(session *s) {
+void recovery_end(session *s, fault *f) {
     recovery *r = s->recovery;
     if (!r) return;
     script_stop(&r->script);
     json_t *owned[] = {r->records, r->position, r->checkpoints, r->trouble};
     for (size_t i = 0; i < COUNT_OF(owned); i++) json_decref(owned[i]);
-    free(r);
     s->recovery = NULL;
+    json_auto_t *shown = f ? NULL : session_json(s);
+    if (r->done) r->done(r->context, &(link_reply){.error = f, .result = shown});
+    free(r);
 }
 
 void recovery_warn(session *s, json_t *text) {
@@ -51,12 +56,12 @@ void recovery_warn(session *s, json_t *text) {
 static void give_up(session *s, const char *cause) {
     fault *f =
         fault_new(FAULT_worker_failed,
-                  "the session could not be brought back: %s. Its files are unchanged in %s, and the next start of "
-                  "the daemon tries again",
+                  "the session could not be brought back: %s. Its files are unchanged in %s, and POST .../restart or "
+                  "the next start of the daemon tries again",
                   cause, s->journal->folder);
     log_line("session %s: %s", s->name, fault_message(f));
     json_object_update_new(s->stand_in, json_pack("{sssosb}", "status", "failed", "error", f, "recovering", false));
-    recovery_cancel(s);
+    recovery_end(s, f);
     link_close(&s->link, NULL);
 }
 
@@ -96,7 +101,7 @@ static void succeed(session *s) {
         keeper_save(s);
     }
     mirror_mark(s);
-    recovery_cancel(s);
+    recovery_end(s, NULL);
 }
 
 /* A step may end with the error that ended it the first time. */
@@ -185,14 +190,17 @@ static void add_records(session *s, uint64_t covered, json_t *requests) {
     if (r->position && json_whole_at(r->position, "after") >= r->last_change) add_steps(requests, r->position);
 }
 
+static char *recording_folder(const recovery *r) {
+    return record_folder(json_string_at(json_object_get(r->recording, "record"), "id"));
+}
+
 static void attempt(session *s) {
     recovery *r = s->recovery;
     json_t *checkpoint = checkpoint_in_use(r), *requests = json_array();
     uint64_t covered = json_whole_at(checkpoint, "n");
     if (checkpoint) {
-        AUTO_FREE char *folder = r->recording && json_whole_at(r->recording, "n") <= covered
-                                     ? record_folder(json_object_get(r->recording, "record"))
-                                     : NULL;
+        AUTO_FREE char *folder =
+            r->recording && json_whole_at(r->recording, "n") <= covered ? recording_folder(r) : NULL;
         json_array_append_new(requests, json_pack("{sssOsOsbso*}", "op", "restore", "egl_index",
                                                   json_object_get(s->device, "egl_index"), "path",
                                                   json_object_get(checkpoint, "path"), "own", true, "folder",
@@ -237,7 +245,7 @@ static void survey(session *s) {
         s->journal->serial = MAX(s->journal->serial, json_whole_at(record, "n"));
         if (json_whole_at(record, "n") >= s->saving.first_serial) json_array_append(r->checkpoints, record);
     }
-    AUTO_FREE char *folder = r->recording ? record_folder(json_object_get(r->recording, "record")) : NULL;
+    AUTO_FREE char *folder = r->recording ? recording_folder(r) : NULL;
     if (folder && !file_exists(folder)) r->recording = NULL;
 }
 
@@ -253,6 +261,42 @@ static fault *begin(session *s) {
     return NULL;
 }
 
+/* Takes over the stand-in. */
+static void start(session *s, json_t *stand_in, recovery from) {
+    json_replace(&s->stand_in, stand_in);
+    *(s->recovery = memory_new(sizeof from)) = from;
+    json_auto_t *unstarted = begin(s);
+    if (unstarted) give_up(s, fault_message(unstarted));
+}
+
+/* Leaves no more than a session has at the daemon's start. */
+static void unmirror(session *s) {
+    json_auto_t *why = mirror_interruption(s, "the session was restarted");
+    mirror_notify(s, true);
+    deed_cancel(s, why);
+    if (s->compiling) compiler_cancel(s->compiling, json_incref(why));
+    link_close(&s->link, json_incref(why));
+    s->ready = s->lost = s->finishing = s->resumes = false;
+    s->saving.work = s->saving.saved_work = 0;
+    json_replace(&s->state, NULL);
+    json_replace(&s->recording, NULL);
+}
+
+fault *session_restart(const char *name, link_callback *done, void *context) {
+    session *s;
+    json_auto_t *records = NULL, *position = NULL;
+    TRY(session_peek(name, &s));
+    if (s->recovery) return fault_new(FAULT_busy, "the session is being brought back already");
+    if (!s->journal->pending) mirror_mark(s);
+    TRY(journal_read(s->journal, &records, &position));
+    json_object_set_new(position, "paused", json_true());
+    json_t *stand_in = session_json(s);
+    unmirror(s);
+    log_line("session %s: restarts", s->name);
+    start(s, stand_in, (recovery){json_incref(records), json_incref(position), .done = done, .context = context});
+    return NULL;
+}
+
 static fault *recover(const char *entry) {
     const char *name = strchr(entry, '-');
     AUTO_FREE char *folder = home_path("sessions/%s", entry);
@@ -265,11 +309,8 @@ static fault *recover(const char *entry) {
         return f;
     }
     session *s = registry_insert(name + 1, j);
-    s->stand_in = json_pack("{ss}", "name", s->name);
-    s->recovery = memory_new(sizeof *s->recovery);
-    *s->recovery = (recovery){.records = json_incref(records), .position = json_incref(position)};
-    json_auto_t *unstarted = begin(s);
-    if (unstarted) give_up(s, fault_message(unstarted));
+    start(s, json_pack("{ss}", "name", s->name),
+          (recovery){.records = json_incref(records), .position = json_incref(position)});
     return NULL;
 }
 

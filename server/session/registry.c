@@ -34,8 +34,7 @@ fault *session_peek(const char *name, session **s) {
 fault *session_find(const char *name, session **s) {
     TRY(session_peek(name, s));
     if ((*s)->ready) return NULL;
-    if ((*s)->recovery)
-        return fault_new(FAULT_overloaded, "the session is being brought back after a restart; try again");
+    if ((*s)->recovery) return fault_new(FAULT_overloaded, "the session is being brought back; try again");
     return json_incref(json_object_get((*s)->stand_in, "error"));
 }
 
@@ -98,11 +97,13 @@ void registry_drop(session *s, fault *why) {
     memmove(&sessions[index], &sessions[index + 1], (--session_count - index) * sizeof(session *));
     s->dropped = true;
     mirror_notify(s, true);
-    recovery_cancel(s);
+    recovery_end(s, why);
     deed_cancel(s, why);
     if (s->compiling) compiler_cancel(s->compiling, json_incref(why));
     link_close(&s->link, why);
     journal_release(&s->journal);
+    blob_free(&s->recordings);
+    session_tidy_recordings(s->name);
     for (size_t i = 0; i < SESSION_CHANGES_KEPT; i++) json_decref(s->changes[i]);
     model_release(&s->source.model);
     json_t *owned[] = {s->source_hash, s->settings, s->state, s->stand_in, s->warning, s->recording};

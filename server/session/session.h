@@ -21,6 +21,7 @@ struct session {
     json_t *stand_in;    /* What the API shows while it is brought back, or if that has failed. */
     recovery *recovery;
     json_t *warning, *recording; /* A string; {"id", "outputs", "measures"}. Either may be NULL. */
+    blob *recordings;            /* The folder in which the worker may write. */
     bool finishing;              /* The recording is being completed. */
     int step_calls;
     bool resumes;  /* It would run after a restart. */
@@ -42,8 +43,8 @@ struct session {
     uint64_t change_count;
 };
 
-/* Told of every change above. After `deleted`, the session is gone. */
-typedef void session_observer(session *s, bool deleted);
+/* Told of every change above. After `gone`, the session is freed if it is `dropped`, or else restarted. */
+typedef void session_observer(session *s, bool gone);
 void session_observe(session_observer *observer);
 
 /* Each of these calls `done`, perhaps at once, unless it returns a fault. Files need only last for the call. Where the
@@ -77,6 +78,9 @@ fault *session_fetch(session *s, const char *part, link_callback *done, void *co
 fault *session_log(session *s, link_callback *done, void *context);
 fault *session_start_recording(session *s, json_t *request, link_callback *done, void *context);
 fault *session_end_recording(session *s, link_callback *done, void *context);
+/* Ends its worker, and brings it back paused from its checkpoint and log. It also takes one that has failed to come
+ * back. */
+fault *session_restart(const char *name, link_callback *done, void *context);
 /* It has no result. It also finds a session that is still being created. A recording is completed first, unless that
  * has begun already. */
 fault *session_delete(const char *name, link_callback *done, void *context);
@@ -90,6 +94,8 @@ json_t *session_json(const session *s);
 json_t *session_list_json(void);
 /* Fails unless it is being recorded. */
 fault *session_check_recording(const session *s);
+/* Removes the folder for the recordings of this name, unless it has a recording or a session. */
+void session_tidy_recordings(const char *name);
 /* Whether a session is writing the recording of this id. */
 bool session_any_records(const char *id);
 

@@ -66,11 +66,12 @@ static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void 
     }
 }
 
-static void on_session(session *s, bool deleted) {
+static void on_session(session *s, bool gone) {
     for (size_t i = 0; i < viewer_count; i++) {
         if (viewers[i]->session != s) continue;
-        if (deleted) viewer_close(viewers[i], LWS_CLOSE_STATUS_GOINGAWAY, "the session was deleted");
-        else viewer_wake(viewers[i]);
+        if (!gone) viewer_wake(viewers[i]);
+        else if (s->dropped) viewer_close(viewers[i], LWS_CLOSE_STATUS_GOINGAWAY, "the session was deleted");
+        else viewer_close(viewers[i], LWS_CLOSE_STATUS_UNEXPECTED_CONDITION, "the session is being restarted");
     }
 }
 

@@ -198,6 +198,9 @@ static fault *forget(runner *r, command *c) {
     return NULL;
 }
 
+/* Like any request, it is served only once the device has done its work. */
+static fault *ping(runner *r, command *c) { return NULL; }
+
 static fault *stats(runner *r, command *c) {
     json_auto_t *body = NULL;
     TRY(engine_stats(r->program.engine, &body));
@@ -236,6 +239,7 @@ fault *commands_run(runner *r, command *c) {
         {"mesh", mesh_of_view, PROGRAM},
         {"texture", texture_of_view, PROGRAM},
         {"forget", forget, 0},
+        {"ping", ping, 0},
     };
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         unsigned traits = commands[i].traits;

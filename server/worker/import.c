@@ -37,6 +37,7 @@ fault *import_state(program *next, program *old, const blob *file, json_t *optio
     for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++)
         ITEMS_EACH(item, *model_items_of(old->model, kind)) t.parts[t.count++].layout = program_layout(old, item);
     TRY(table_read(file->data, file->size, old->model, options, &t));
+    blob_rest(file);
     TRY(choose_count(old, t.rows, &count));
     TRY(program_resize(next, old, count));
     TRY(program_clear(next));
@@ -48,6 +49,7 @@ fault *import_state(program *next, program *old, const blob *file, json_t *optio
         const model_item *item = part->layout.field;
         if (item->image.keyboard || (item->kind == ITEM_FIELD && strcmp(item->name, "id") == 0)) continue;
         if (item->kind == ITEM_FIELD && starts) blob_free(program_start_of(next, item));
+        blob_rest(file);
         if (part->values) TRY(write_part(next, part));
         else if (item->kind == ITEM_FIELD && t.rows) json_array_append_new(from_init, json_string(item->name));
     }

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "worker/commands.h"
 #include "worker/report.h"
+#include "worker/sandbox.h"
 
 #include <math.h>
 #include <poll.h>
@@ -19,12 +20,22 @@ typedef struct {
     runner runner;
     pictures pictures;
     json_int_t step_call; /* The request that a step call's end answers. */
+    const char *folder;
+    bool confined;
 } worker;
 
 static void answer_step_call(worker *w) {
     if (!w->runner.step_ended) return;
     w->runner.step_ended = false;
     report_answer(w->step_call, w->runner.step_outcome, NULL, NULL);
+}
+
+/* Listing the devices involves nothing of a user's, and may need the driver to create their nodes. */
+static fault *confine(worker *w, json_t *request) {
+    if (w->confined || json_string_is(json_object_get(request, "op"), "devices")) return NULL;
+    TRY(sandbox_enter(w->folder));
+    w->confined = true;
+    return NULL;
 }
 
 /* Serves one request, if there is one. */
@@ -37,7 +48,8 @@ static bool serve(worker *w) {
     runner_collect(&w->runner, true);
     answer_step_call(w);
     c.id = json_integer_value(json_object_get(c.request, "id"));
-    fault *f = commands_run(&w->runner, &c);
+    fault *f = confine(w, c.request);
+    if (!f) f = commands_run(&w->runner, &c);
     answer_step_call(w);
     if (c.answer == ANSWER_AFTER_STEPS) w->step_call = c.id;
     if (c.answer == ANSWER_NOW) report_answer(c.id, f, c.result, c.reply);
@@ -48,13 +60,14 @@ static bool serve(worker *w) {
     return true;
 }
 
-int worker_main(void) {
+int worker_main(const char *folder) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NAME, "shoal-worker");
     prctl(PR_SET_TIMERSLACK, 5000UL); /* Fences are polled with short sleeps. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     static worker w;
+    w.folder = folder;
     report_start(&w.runner);
     for (;;) {
         runner_collect(&w.runner, false);

@@ -5,6 +5,7 @@
 #include "formats/picture.h"
 #include "video/still.h"
 
+#include <libgen.h>
 #include <stdlib.h>
 
 typedef struct job job;
@@ -77,6 +78,8 @@ static fault *encode(job *j, blob *out) {
 }
 
 static fault *write_file(job *j) {
+    AUTO_FREE char *folder = memory_format("%s", j->path);
+    TRY(file_check_room(dirname(folder), j->bytes));
     AUTO_DRAFT file_draft draft = {0};
     TRY(file_start_draft(j->path, FILE_SHARED, &draft));
     fault *f = encode(j, draft.blob);
@@ -97,7 +100,10 @@ void writes_still(writes *w, const char *path, json_t *output, raster picture) {
         &(job){.work = write_file, .bytes = raster_bytes(&picture), .json = json_deep_copy(output), .raster = picture});
 }
 
-static fault *add_frame(job *j) { return movie_add(j->movie, j->part, &j->raster); }
+static fault *add_frame(job *j) {
+    TRY(file_check_room(j->movie->folder, 0));
+    return movie_add(j->movie, j->part, &j->raster);
+}
 
 void writes_movie_frame(writes *w, movie *m, size_t part, raster frame) {
     submit(w, NULL,

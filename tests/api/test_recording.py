@@ -3,7 +3,6 @@
 import csv
 import io
 import os
-import shutil
 import xml.etree.ElementTree as xml
 from pathlib import Path
 
@@ -125,10 +124,7 @@ def test_deleting_the_session_completes_its_recording(create):
 
 
 def test_without_ffmpeg_it_says_so_at_once(tmp_path):
-    (tmp_path / "bin").mkdir()
-    for program in "dirname", "readlink":  # The launcher of `make dist` needs these.
-        (tmp_path / "bin" / program).symlink_to(shutil.which(program))
-    with serving(tmp_path, env={"PATH": str(tmp_path / "bin")}) as (_, client):
+    with serving(tmp_path, env={"PATH": str(tmp_path)}) as (_, client):
         with refused("no_ffmpeg") as error:
             record(client.create("film", "attractors", count=8), {"format": "mp4"})
         assert "install it" in error["message"]

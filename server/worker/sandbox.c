@@ -1,0 +1,183 @@
+#include "worker/sandbox.h"
+
+#include "base/channel.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/shell.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <libgen.h>
+#include <linux/landlock.h>
+#include <seccomp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Landlock's second and third versions added these. */
+enum { ACCESS_REFER = 1 << 13, ACCESS_TRUNCATE = 1 << 14 };
+enum {
+    ACCESS_OF_FILES =
+        LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE,
+    ACCESS_READ = LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR,
+    ACCESS_DEVICE = ACCESS_READ | LANDLOCK_ACCESS_FS_WRITE_FILE | ACCESS_TRUNCATE,
+    ACCESS_WRITE = (ACCESS_DEVICE & ~LANDLOCK_ACCESS_FS_EXECUTE) | LANDLOCK_ACCESS_FS_MAKE_REG |
+                   LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR |
+                   ACCESS_REFER,
+};
+
+typedef struct {
+    int fd;
+    uint64_t known; /* The kinds of access that this kernel can refuse. */
+    char *hidden[5];
+} ruleset;
+
+static long landlock_version(void) {
+    return syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+}
+
+bool sandbox_hides_files(void) { return landlock_version() > 0; }
+
+static void add_rule(const ruleset *r, const char *path, uint64_t access) {
+    struct stat status;
+    AUTO_BLOB blob *place = blob_adopt(open(path, O_PATH | O_CLOEXEC | O_NOFOLLOW));
+    if (!place || fstat(place->fd, &status) != 0 || S_ISLNK(status.st_mode)) return;
+    struct landlock_path_beneath_attr rule = {access & r->known & (S_ISDIR(status.st_mode) ? ~0U : ACCESS_OF_FILES),
+                                              place->fd};
+    syscall(SYS_landlock_add_rule, r->fd, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+}
+
+/* A rule covers a whole tree, so the way down to a hidden folder is allowed entry by entry. The root is "". */
+static void allow_around_hidden(const ruleset *r, const char *path) {
+    size_t length = strlen(path);
+    bool holds_hidden = false;
+    for (size_t i = 0; i < COUNT_OF(r->hidden); i++) {
+        if (!r->hidden[i] || strncmp(r->hidden[i], path, length) != 0) continue;
+        if (!r->hidden[i][length]) return;
+        holds_hidden |= r->hidden[i][length] == '/';
+    }
+    if (!holds_hidden) add_rule(r, path, ACCESS_READ);
+    DIR *entries = holds_hidden ? opendir(length ? path : "/") : NULL;
+    if (!entries) return;
+    for (struct dirent *entry; (entry = readdir(entries));) {
+        AUTO_FREE char *inside = memory_format("%s/%s", path, entry->d_name);
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) allow_around_hidden(r, inside);
+    }
+    closedir(entries);
+}
+
+static void allow_reading(const ruleset *r, const char *path) {
+    AUTO_FREE char *real = realpath(path, NULL);
+    if (real) allow_around_hidden(r, real);
+}
+
+static void allow_writing(const ruleset *r, const char *folder) {
+    AUTO_FREE char *real = folder ? realpath(folder, NULL) : NULL;
+    if (real) add_rule(r, real, ACCESS_WRITE);
+}
+
+/* The program, and the libraries that may have been installed with it. */
+static void allow_program(const ruleset *r, const char *path) {
+    AUTO_FREE char *real = path ? realpath(path, NULL) : NULL;
+    if (!real) return;
+    add_rule(r, real, ACCESS_READ);
+    AUTO_FREE char *libraries = memory_format("%s/../lib", dirname(real));
+    allow_reading(r, libraries);
+}
+
+static void allow_software(const ruleset *r) {
+    static const char *const lists[] = {"LD_LIBRARY_PATH", "LIBGL_DRIVERS_PATH", "__EGL_VENDOR_LIBRARY_DIRS",
+                                        "__EGL_VENDOR_LIBRARY_FILENAMES"};
+    AUTO_FREE char *ffmpeg = shell_find("ffmpeg");
+    allow_around_hidden(r, "");
+    allow_program(r, "/proc/self/exe");
+    allow_program(r, ffmpeg);
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        const char *list = getenv(lists[i]);
+        AUTO_FREE char *copy = memory_format("%s", list ? list : "");
+        for (char *rest = copy, *path; (path = strsep(&rest, ":"));) allow_reading(r, path);
+    }
+}
+
+static void allow_devices(const ruleset *r) {
+    glob_t found = {0};
+    glob("/dev/{nvidia*,dri,dxg,kfd,udmabuf,null,zero,urandom,random}", GLOB_BRACE, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) add_rule(r, found.gl_pathv[i], ACCESS_DEVICE);
+    globfree(&found);
+}
+
+/* The drivers keep compiled shaders under XDG_CACHE_HOME, which is narrowed to a folder of Shoal's. */
+static void allow_caches(const ruleset *r) {
+    static const char *const names[] = {"XDG_CACHE_HOME", "MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"};
+    const char *caches = getenv(names[0]), *home = getenv("HOME");
+    AUTO_FREE char *own = caches && *caches == '/' ? memory_format("%s/shoal", caches)
+                          : home                   ? memory_format("%s/.cache/shoal", home)
+                                                   : NULL;
+    if (own) setenv(names[0], own, true);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *folder = getenv(names[i]);
+        if (folder) json_decref(file_make_folder(folder, FILE_PRIVATE));
+        allow_writing(r, folder);
+    }
+}
+
+static fault *refused(const char *what) {
+    return fault_new(FAULT_worker_failed, "the worker could not give up %s: %s", what, strerror(errno));
+}
+
+static fault *restrict_files(const char *folder) {
+    long version = landlock_version();
+    if (version <= 0) return NULL;
+    ruleset r = {.known = (version == 1 ? ACCESS_REFER : version == 2 ? ACCESS_TRUNCATE : 2 * ACCESS_TRUNCATE) - 1};
+    r.fd = (int)syscall(SYS_landlock_create_ruleset, &(struct landlock_ruleset_attr){.handled_access_fs = r.known},
+                        sizeof(struct landlock_ruleset_attr), 0);
+    const char *hidden[COUNT_OF(r.hidden)] = {getenv(CHANNEL_STATE_VARIABLE), getenv("HOME"), "/dev", "/tmp",
+                                              "/run/user"};
+    for (size_t i = 0; i < COUNT_OF(hidden); i++) r.hidden[i] = hidden[i] ? realpath(hidden[i], NULL) : NULL;
+    allow_software(&r);
+    allow_devices(&r);
+    allow_caches(&r);
+    allow_writing(&r, folder);
+    fault *f = syscall(SYS_landlock_restrict_self, r.fd, 0) == 0 ? NULL : refused("its files");
+    close(r.fd);
+    for (size_t i = 0; i < COUNT_OF(hidden); i++) free(r.hidden[i]);
+    return f;
+}
+
+static fault *restrict_calls(void) {
+    static const char *const names[] = {
+        /* The network, and the services on local sockets. */
+        "socket", "socketpair", "connect", "io_uring_setup",
+        /* Other processes. */
+        "ptrace", "process_vm_readv", "process_vm_writev", "pidfd_open", "pidfd_getfd", "pidfd_send_signal", "kill",
+        "tkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo", "keyctl",
+        /* What Landlock leaves open. */
+        "truncate", "chmod", "fchmod", "fchmodat", "chown", "fchown", "lchown", "fchownat", "open_by_handle_at"};
+    const uint32_t refuse = SCMP_ACT_ERRNO(EACCES);
+    scmp_filter_ctx filter = memory_checked(seccomp_init(SCMP_ACT_ALLOW));
+    /* With this, the kernel doesn't slow the process down against speculation. */
+    seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        seccomp_rule_add(filter, refuse, seccomp_syscall_resolve_name(names[i]), 0);
+    seccomp_rule_add(filter, refuse, SCMP_SYS(tgkill), 1, SCMP_A0(SCMP_CMP_NE, (scmp_datum_t)getpid()));
+    seccomp_rule_add(filter, refuse, SCMP_SYS(ioctl), 1, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCSTI));
+    int error = seccomp_load(filter);
+    seccomp_release(filter);
+    errno = -error;
+    return error ? refused("its system calls") : NULL;
+}
+
+fault *sandbox_enter(const char *folder) {
+    /* When the host runs out of memory, a worker goes before the daemon does. */
+    AUTO_BLOB blob *score = blob_adopt(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
+    if (score) dprintf(score->fd, "1000");
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return refused("its privileges");
+    TRY(restrict_files(folder));
+    return restrict_calls();
+}
