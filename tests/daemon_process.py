@@ -68,6 +68,9 @@ class Daemon:
     def workers(self) -> set[int]:
         return {pid for pid, parent in live_processes().items() if parent == self.process.pid}
 
+    def descriptors(self) -> int:
+        return len(os.listdir(f"/proc/{self.process.pid}/fd"))
+
     def stop(self) -> int:
         """Sends SIGTERM, and returns the exit status."""
         self.process.terminate()

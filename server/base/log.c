@@ -1,5 +1,6 @@
 #include "base/log.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <time.h>
 
@@ -12,5 +13,8 @@ void log_line(const char *format, ...) {
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
+    /* An event is one line, whatever a driver or a worker has put into its message. */
+    for (char *c = text; *c; c++)
+        if (iscntrl((unsigned char)*c)) *c = ' ';
     fprintf(stderr, "%s %s\n", stamp, text);
 }

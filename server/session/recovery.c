@@ -276,7 +276,7 @@ static void unmirror(session *s) {
     deed_cancel(s, why);
     if (s->compiling) compiler_cancel(s->compiling, json_incref(why));
     link_close(&s->link, json_incref(why));
-    s->ready = s->lost = s->finishing = s->resumes = false;
+    s->ready = s->lost = s->resumes = false;
     s->saving.work = s->saving.saved_work = 0;
     json_replace(&s->state, NULL);
     json_replace(&s->recording, NULL);
@@ -287,6 +287,7 @@ fault *session_restart(const char *name, link_callback *done, void *context) {
     json_auto_t *records = NULL, *position = NULL;
     TRY(session_peek(name, &s));
     if (s->recovery) return fault_new(FAULT_busy, "the session is being brought back already");
+    if (s->finishing) return fault_new(FAULT_busy, "the session's recording is being completed; wait for that");
     if (!s->journal->pending) mirror_mark(s);
     TRY(journal_read(s->journal, &records, &position));
     json_object_set_new(position, "paused", json_true());

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_VIEWERS = 512 };
+/* When all places are taken, a viewer that has stalled for this long gives up its own. */
+enum { MAX_VIEWERS = 512, PATIENCE_SECONDS = 10 };
 /* The kernel takes no more than this for a socket until it has left. Its own limit, megabytes, would be seconds of
  * delay on a slow link. */
 enum { MAX_UNSENT = 32 << 10 };
@@ -100,7 +101,16 @@ fault *stream_start(void) {
 
 void stream_wait(void) { lws_service(context, 0); }
 
+static void make_room(void) {
+    viewer *worst = viewers[0];
+    for (size_t i = 1; i < viewer_count; i++)
+        if (viewer_stall(viewers[i]) > viewer_stall(worst)) worst = viewers[i];
+    if (viewer_stall(worst) > PATIENCE_SECONDS)
+        lws_set_timeout(worst->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
+}
+
 fault *stream_adopt(int connection, const char *key, session *s, const stream_options *options) {
+    if (viewer_count == MAX_VIEWERS) make_room();
     if (viewer_count == MAX_VIEWERS)
         return fault_new(FAULT_too_many, "the daemon serves at most %d viewers", MAX_VIEWERS);
     seat taken = {0};
@@ -113,7 +123,7 @@ fault *stream_adopt(int connection, const char *key, session *s, const stream_op
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     setsockopt(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){MAX_UNSENT}, sizeof(int));
     viewer *v = arriving = viewers[viewer_count++] = memory_new(sizeof *v);
-    *v = (viewer){.session = s, .seat = taken, .options = *options, .opened = clock_now()};
+    *v = (viewer){.session = s, .seat = taken, .options = *options, .opened = clock_now(), .served = clock_now()};
     json_incref(options->form);
     /* The request has been read and checked, so the handshake needs no more of it than this. */
     AUTO_FREE char *request =

@@ -50,6 +50,14 @@ static void close_for(viewer *v, const fault *f) {
 
 static bool owes_event(const viewer *v) { return !v->greeted || v->ping || v->revision != v->session->revision; }
 
+static bool window_is_full(const viewer *v) {
+    return v->options.window && v->seq - v->acknowledged >= v->options.window;
+}
+
+double viewer_stall(const viewer *v) {
+    return v->socket && (!v->idle || window_is_full(v)) ? clock_now() - v->served : 0;
+}
+
 /* Makes the next frame `sending`, if it is time for one. It may close the viewer instead. */
 static void take_frame(viewer *v) {
     seat *s = &v->seat;
@@ -57,7 +65,7 @@ static void take_frame(viewer *v) {
         close_for(v, s->feed->failure);
         return;
     }
-    if (v->options.window && v->seq - v->acknowledged >= v->options.window) return;
+    if (window_is_full(v)) return;
     json_auto_t *refusal = v->reformed ? seat_reform(s, v->options.form) : NULL;
     if (refusal) {
         close_for(v, refusal);
@@ -147,6 +155,7 @@ bool viewer_write(viewer *v) {
         }
         v->idle = !v->sending && !owes_event(v);
         if (v->idle) return true;
+        if (v->sending) v->served = clock_now();
         if (!(!v->sending ? write_event : v->begun ? write_fragment : write_header)(v)) return false;
     }
     lws_callback_on_writable(v->socket);

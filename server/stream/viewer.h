@@ -13,7 +13,7 @@ typedef struct {
     session *session;   /* NULL once it is closing. */
     seat seat;
     stream_options options;
-    double opened;
+    double opened, served; /* When it connected, and when it was last sent a part of a frame. */
 
     uint64_t seq, acknowledged;
     uint64_t bytes;                  /* Of the payloads up to seq. */
@@ -35,6 +35,8 @@ typedef struct {
 
 /* Asks for a writable callback or a timer, if anything is owed. */
 void viewer_wake(viewer *v);
+/* For how long it has left a frame untaken or unacknowledged, or 0. */
+double viewer_stall(const viewer *v);
 /* Writes what is owed. False means that the connection must close. */
 bool viewer_write(viewer *v);
 /* Takes part of a message from the client. */

@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <libgen.h>
+#include <linux/capability.h>
 #include <linux/landlock.h>
 #include <seccomp.h>
 #include <stdlib.h>
@@ -173,11 +174,22 @@ static fault *restrict_calls(void) {
     return error ? refused("its system calls") : NULL;
 }
 
+/* Root keeps only its way past file modes, because a container's output folder often belongs to the host's user. */
+static fault *restrict_privileges(void) {
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct had[_LINUX_CAPABILITY_U32S_3] = {0}, kept[_LINUX_CAPABILITY_U32S_3] = {0};
+    syscall(SYS_capget, &header, had);
+    kept[0].effective = kept[0].permitted = had[0].effective & CAP_TO_MASK(CAP_DAC_OVERRIDE);
+    bool lacks_all = !had[0].permitted && !had[1].permitted; /* A service manager may forbid capset. */
+    bool done = (lacks_all || syscall(SYS_capset, &header, kept) == 0) && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
+    return done ? NULL : refused("its privileges");
+}
+
 fault *sandbox_enter(const char *folder) {
     /* When the host runs out of memory, a worker goes before the daemon does. */
     AUTO_BLOB blob *score = blob_adopt(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
     if (score) dprintf(score->fd, "1000");
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return refused("its privileges");
+    TRY(restrict_privileges());
     TRY(restrict_files(folder));
     return restrict_calls();
 }

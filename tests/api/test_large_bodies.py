@@ -1,7 +1,6 @@
 """Bodies near the limits, and ones that never end."""
 
 import socket
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,15 +20,14 @@ def test_the_longest_list_parameter_goes_in_and_comes_out(api):
 
 def test_an_abandoned_upload_is_let_go_at_once(daemon, create):
     session = create("attractors", count=8)
-    descriptors = Path(f"/proc/{daemon.process.pid}/fd")
-    before = len(list(descriptors.iterdir()))
+    before = daemon.descriptors()
     for size in [10, 3_000_000] * 5:
         head = f"PUT {session.path}/fields/life.npy HTTP/1.1\r\nHost: localhost\r\nContent-Length: {size + 1}\r\n"
         with socket.create_connection(("127.0.0.1", daemon.port), timeout=30) as client:
             client.sendall(f"{head}Authorization: Bearer {daemon.token()}\r\n\r\n".encode() + bytes(size))
             client.shutdown(socket.SHUT_WR)
             assert client.recv(1) == b""
-    assert wait_for(lambda: len(list(descriptors.iterdir())) <= before)
+    assert wait_for(lambda: daemon.descriptors() <= before)
 
 
 @pytest.mark.parametrize("fragment", ["void init{", "void init "])
