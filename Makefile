@@ -3,6 +3,7 @@
 # make test   installs what is missing, and runs the unit, API and browser tests
 # make test-slurm  installs Slurm, and runs job arrays on a one-node cluster of its own
 # make lint   installs what is missing, and runs the formatters, linters and type checkers
+# make soak   loads a daemon for 20 minutes, and checks that it gives everything back (ARGS=--minutes=N)
 # make bench  times the workloads (SHOAL names another binary; ARGS adds options of bench.py)
 # make dist   builds build/dist, a folder that runs wherever there is a GPU driver
 # make install, make uninstall  take PREFIX (/usr/local) and DESTDIR
@@ -33,7 +34,7 @@ ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json serv
 WEB_SOURCES := $(shell find web kernels/draw -name node_modules -prune -o -type f -print) kernels/lib/colormaps.glsl
 NODE_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: all run test test-unit test-api test-browser test-slurm lint bench clean
+.PHONY: all run test test-unit test-api test-browser test-slurm lint bench soak clean
 .DELETE_ON_ERROR:
 .SECONDARY: $(UNIT_TESTS:=.o)
 
@@ -72,6 +73,11 @@ bench:
 	@deploy/deps.sh build bench
 	@$(MAKE) $(JOBS) $(SHOAL)
 	$(PYTHON) tests/bench/bench.py --shoal $(SHOAL) $(ARGS)
+
+soak:
+	@deploy/deps.sh build bench
+	@$(MAKE) $(JOBS) $(SHOAL)
+	SHOAL_BIN="$(abspath $(SHOAL))" $(PYTHON) tests/soak.py $(ARGS)
 
 clean:
 	rm -rf $(BUILD)

@@ -135,6 +135,7 @@ def main() -> int:
     minutes = parser.parse_args().minutes
     with tempfile.TemporaryDirectory() as folder, Daemon(Path(folder)) as daemon:
         soak = Soak(daemon)
+        soak.client.put_file("scratch", b"The first write opens a timer.")
         before = soak.resident_bytes(), daemon.descriptors()
         soak.run(minutes)
         with suppress(TimeoutError):
