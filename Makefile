@@ -31,7 +31,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json server/batch/report.html server/cli/manual.1
-WEB_SOURCES := $(shell find web kernels/draw -name node_modules -prune -o -type f -print) kernels/lib/colormaps.glsl
+WEB_SOURCES := $(shell find web kernels/draw kernels/lib -name node_modules -prune -o -type f -print)
 NODE_MODULES := web/node_modules/.package-lock.json
 
 .PHONY: all run test test-unit test-api test-browser test-slurm lint bench soak clean

@@ -1,4 +1,5 @@
 // Bundles the viewer into one flat folder, which the daemon embeds.
+import { readdirSync, readFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,6 +7,8 @@ import { build } from "esbuild";
 
 const here = fileURLToPath(new URL(".", import.meta.url));
 const outdir = resolve(here, process.env.WEB_OUT || "../build/web");
+const lib = resolve(here, "../kernels/lib");
+const library = Object.fromEntries(readdirSync(lib).map((name) => [name, readFileSync(resolve(lib, name), "utf8")]));
 
 await build({
   absWorkingDir: here,
@@ -20,6 +23,7 @@ await build({
   format: "esm",
   target: ["es2022", "safari15.4"],
   loader: { ".glsl": "text" },
+  define: { LIBRARY: JSON.stringify(library) },
   minify: true,
   logLevel: "warning",
 });

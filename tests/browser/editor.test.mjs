@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { drop, press } from "./support/files.mjs";
 import { green, pixelAt } from "./support/picture.mjs";
 import { startProxy } from "./support/proxy.mjs";
@@ -90,12 +91,39 @@ suite("editor", (test) => {
 
     await page.getByRole("link", { name: "All sessions" }).click();
     await page.getByRole("link", { name: "scene" }).click();
-    await press(page, "Code");
     await assertWritten(page, mine);
     await daemon.api("DELETE", "sessions/scene");
     await page.reload();
-    await press(page, "Code");
     await assertWritten(page, mine);
+  });
+
+  test("it completes names, includes the library's files, and with Shift also resets", async (context) => {
+    const { daemon } = context;
+    const header = { count: 1, params: { tallness: { type: "float", default: 3 } }, view: { draw: "none" } };
+    await daemon.upload("scene", header, "");
+    await daemon.create("scene", { model: "scene" });
+    await daemon.api("POST", "sessions/scene/step", { steps: 2 });
+    const page = await context.watch("scene", { viewport: WIDE });
+    await press(page, "Code");
+    await editorOf(page).press("Control+f");
+    await page.keyboard.type("{  }");
+    for (const key of ["Enter", "Escape", "ArrowRight", "ArrowLeft"]) await page.keyboard.press(key);
+    const complete = async (typed, name) => {
+      await page.keyboard.type(typed);
+      await page.getByRole("option", { name, selected: true }).waitFor();
+      // CodeMirror takes no key for a list that has only just opened.
+      await sleep(100);
+      await page.keyboard.press("Tab");
+    };
+    await complete("p.po", "position");
+    await complete(" = uni", "unit");
+    await complete("(vec3(0, 9, 0)) * params.", "tallness");
+    await page.keyboard.type(";");
+    await page.keyboard.press("Control+Shift+Enter");
+    await assertShows(page, "Applied, and reset.");
+    assert.match(await daemon.text("sessions/scene/source"), /\*\/\n#include "vector.glsl"\nvoid init/);
+    assert.match(await daemon.text("sessions/scene/state.csv"), /,0.0,3.0,0.0$/m);
+    await assertShows(page, "step 0");
   });
 
   test("a lost connection costs neither the editor nor the text", async (context) => {

@@ -74,6 +74,26 @@ suite("home", (test) => {
     assert.equal((await daemon.api("GET", "sessions/threads-2")).status, "running");
   });
 
+  test("each example to write from starts with its code open", async (context) => {
+    const { daemon } = context;
+    const page = await openHome(context);
+    for (const [example, code] of [
+      ["Particles", "curl_noise"],
+      ["Neighbours", "void interact"],
+      ["Shader", "mainImage"],
+    ]) {
+      await press(page, "Write a model");
+      await page.getByRole("radio", { name: new RegExp(`^${example}`) }).check();
+      await page.getByRole("textbox", { name: "Name" }).fill(example);
+      await press(page, "Start");
+      await assertShows(page, "This code is running");
+      assert.equal((await daemon.api("POST", `sessions/${example}/step`)).error, null);
+      assert.ok((await daemon.text(`models/${example}`)).includes(code));
+      await daemon.api("DELETE", `sessions/${example}`);
+      await goHome(page);
+    }
+  });
+
   test("the options give a name, and a count or a size, and show a refusal", async (context) => {
     const { daemon } = context;
     await daemon.upload("few", { count: 5, ...UNSEEN }, "");

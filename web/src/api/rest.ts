@@ -90,8 +90,7 @@ export interface FullStats extends Stats {
   pass_ms: Record<string, number>;
 }
 
-export interface Device {
-  name: string;
+interface Device {
   kind: "gpu" | "cpu";
   default: boolean;
 }
@@ -100,7 +99,11 @@ export const rest = {
   file: async (name: string, route: string, signal: AbortSignal) =>
     (await download(`${sessionPath(name)}/${route}`, signal)).blob,
   mayChange: async () => (await request<{ access: string }>("GET", "v1/access")).access === "full",
-  devices: async () => (await request<{ devices: Device[] }>("GET", "v1/devices")).devices,
+  /** Whether new sessions run on the CPU. */
+  isSoftware: async () =>
+    (await request<{ devices: Device[] }>("GET", "v1/devices")).devices.some(
+      (device) => device.default && device.kind === "cpu",
+    ),
   models: async () => (await request<{ models: ListedModel[] }>("GET", "v1/models")).models,
   modelSource: (name: string) => text(modelPath(name)),
   putModel: (name: string, source: Blob) => request<ListedModel>("PUT", modelPath(name), source),

@@ -7,6 +7,8 @@ export interface ChartSpec {
   /** Put a value of each axis into words. */
   x(value: number): string;
   y(value: number): string;
+  /** Follows each number on the x axis. */
+  xUnit: string;
   fromZero: boolean;
 }
 
@@ -33,7 +35,7 @@ export class Chart {
   private readonly plot: uPlot;
   private readonly resizes: ResizeObserver;
 
-  constructor(parent: HTMLElement, { series, x, y, fromZero }: ChartSpec) {
+  constructor(parent: HTMLElement, { series, x, y, xUnit, fromZero }: ChartSpec) {
     const value =
       (words: (value: number) => string): uPlot.Series.Value =>
       (plot, pointed, column, index) => {
@@ -56,7 +58,10 @@ export class Chart {
         x: { time: false },
         y: fromZero ? { range: (_plot, _min, max) => [0, 1.15 * max || 1] } : {},
       },
-      axes: [axis({ size: 24, space: 60 }), axis({ size: 54, space: 24 })],
+      axes: [
+        axis({ size: 24, space: 60, values: (_, values) => values.map((value) => tick(value) + xUnit) }),
+        axis({ size: 54, space: 24 }),
+      ],
       series: [{ label: " ", value: value(x) }, ...lines],
     };
     this.plot = new uPlot(options, [[], ...series.map(() => [])], parent);

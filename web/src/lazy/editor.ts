@@ -4,7 +4,9 @@ import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import type { Diagnostic } from "../api/rest";
+import { completion } from "./completion";
 import { glsl } from "./glsl";
+import { wrapping } from "./wrapping";
 
 const theme = EditorView.theme(
   {
@@ -19,13 +21,20 @@ const theme = EditorView.theme(
     ".cm-selectionMatch": { backgroundColor: "var(--well-hover)" },
     ".cm-lintRange-error": { backgroundColor: "rgb(255 138 128 / 14%)" },
     ".cm-panels, .cm-tooltip": { backgroundColor: "#1a2133", color: "var(--text)" },
+    ".cm-tooltip": { border: "1px solid var(--line)", borderRadius: "6px", overflow: "hidden" },
+    ".cm-tooltip.cm-tooltip-autocomplete > ul": { fontFamily: "var(--mono)", maxWidth: "min(520px, 80vw)" },
+    ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "3px 10px" },
+    ".cm-tooltip.cm-tooltip-autocomplete > ul > [aria-selected]": { background: "#2a3c5e" },
+    ".cm-completionMatchedText": { color: "var(--accent)", textDecoration: "none" },
+    ".cm-completionDetail": { color: "var(--dim)", fontStyle: "normal" },
   },
   { dark: true },
 );
 
 export interface EditorEvents {
   changed(): void;
-  apply(): void;
+  /** With `reset`, the session then starts again. */
+  apply(reset: boolean): void;
 }
 
 /** CodeMirror, set up for a model file. */
@@ -33,15 +42,19 @@ export class Editor {
   private readonly view: EditorView;
 
   constructor(parent: Element, doc: string, events: EditorEvents) {
-    const run = () => {
-      events.apply();
+    const apply = (reset: boolean) => () => {
+      events.apply(reset);
       return true;
     };
-    const applying = ["Ctrl-Enter", "Mod-Enter", "Alt-Enter"].map((key) => ({ key, run }));
+    const applying = ["Ctrl-Enter", "Mod-Enter", "Alt-Enter"].map((key) => ({
+      key,
+      run: apply(false),
+      shift: apply(true),
+    }));
     const extensions = [
       keymap.of([...applying, ...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
       [lintGutter(), lineNumbers(), history(), drawSelection(), highlightActiveLine(), highlightSelectionMatches()],
-      [glsl, indentUnit.of("    "), indentOnInput(), bracketMatching(), EditorView.lineWrapping, theme],
+      [glsl, indentUnit.of("    "), indentOnInput(), bracketMatching(), wrapping, completion, theme],
       EditorView.contentAttributes.of({ "aria-label": "Model file" }),
       EditorView.updateListener.of(({ docChanged }) => docChanged && events.changed()),
     ];

@@ -4,13 +4,14 @@ import { measurements } from "../format";
 import { icon } from "../icons";
 import { KeyedList } from "../keyed";
 import { Picture } from "../picture";
-import { usualSizes } from "./sizes";
+import { usualSizes } from "../sizes";
 
 export interface GalleryActions {
   /** Must not reject. */
   start(model: ListedModel): Promise<void>;
   offerOptions(model: ListedModel): void;
   remove(name: string): void;
+  write(): void;
 }
 
 class ModelCard {
@@ -70,7 +71,13 @@ export class Gallery {
       ({ name }) => `${name} ${this.software}`,
       (model) => new ModelCard(model, this.software, actions),
     );
-    this.element = el("section", { hidden: "" }, el("header", {}, el("h2", {}, "New session"), this.about), list);
+    const write = button({ class: "primary" }, actions.write, icon("code"), "Write a model");
+    this.element = el(
+      "section",
+      { hidden: "" },
+      el("header", {}, el("div", {}, el("h2", {}, "New session"), this.about), write),
+      list,
+    );
     signal.addEventListener("abort", () => this.cards.update([]));
   }
 

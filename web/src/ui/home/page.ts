@@ -4,12 +4,14 @@ import { hashFor } from "../../route";
 import { openDialog } from "../dialog";
 import { freeName, freeSessionName } from "../names";
 import { Shell } from "../shell";
+import { usualSizes } from "../sizes";
 import { restoreIfCheckpoint, saveModel, UPLOAD_KINDS, uploadOf } from "../uploads";
+import { rememberPanel } from "../workbench/memory";
 import { Gallery } from "./gallery";
 import { SessionList } from "./list";
-import { usualSizes } from "./sizes";
 import { optionsForm, stateForm } from "./start";
 import { keepThumbnails } from "./thumbnails";
+import { writeForm } from "./write";
 
 /** The models' headers are large, and seldom change. */
 const MODELS_MS = 5000;
@@ -25,8 +27,9 @@ export function homePage(signal: AbortSignal): HTMLElement {
   );
   const open = ({ name }: Session) => shell.go(hashFor(name));
   const create = async (wish: Creation) => open(await rest.create(wish));
-  const start = async ({ name, header }: ListedModel) =>
-    create({ name: await freeSessionName(name), model: name, ...usualSizes(header, software) });
+  const usualSession = async ({ name, header }: ListedModel) =>
+    rest.create({ name: await freeSessionName(name), model: name, ...usualSizes(header, software) });
+  const start = async (model: ListedModel) => open(await usualSession(model));
   const modelsChanged = () => {
     modelsDue = 0;
   };
@@ -38,6 +41,7 @@ export function homePage(signal: AbortSignal): HTMLElement {
     {
       start: (model) => shell.toast.during(`Starting ${model.name}…`, () => start(model)),
       offerOptions: (model) => openDialog(shell.element, `Start ${model.name}`, optionsForm(model, software, create)),
+      write: () => openDialog(shell.element, "Write a model", writeForm(freeName("sketch", models), write)),
       remove: (name) => {
         if (confirm(`Delete the model "${name}"?`)) shell.change(rest.removeModel(name).then(modelsChanged));
       },
@@ -46,9 +50,7 @@ export function homePage(signal: AbortSignal): HTMLElement {
   );
 
   async function refreshModels(): Promise<void> {
-    const [listed, devices] = await Promise.all([rest.models(), rest.devices()]);
-    models = listed;
-    software = devices.some((device) => device.default && device.kind === "cpu");
+    [models, software] = await Promise.all([rest.models(), rest.isSoftware()]);
     modelsDue = performance.now() + MODELS_MS;
   }
 
@@ -61,6 +63,15 @@ export function homePage(signal: AbortSignal): HTMLElement {
     list.update(sessions, mayChange);
     gallery.update(models, software);
     gallery.element.hidden = !mayChange;
+  }
+
+  async function write(name: string, source: Blob): Promise<void> {
+    const model = await saveModel(name, source);
+    if (!model) return;
+    modelsChanged();
+    const session = await usualSession(model);
+    rememberPanel(session.name, "Code");
+    open(session);
   }
 
   async function load(files: File[]): Promise<undefined> {

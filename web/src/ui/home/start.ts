@@ -2,8 +2,8 @@ import { type Creation, type ListedModel, rest } from "../../api/rest";
 import type { Session } from "../../api/types";
 import { el, form, nameInput } from "../dom";
 import { freeSessionName } from "../names";
+import { usualSizes } from "../sizes";
 import type { Upload } from "../uploads";
-import { usualSizes } from "./sizes";
 
 class NumberBox {
   private readonly input = el("input", { type: "number", min: "1" });

@@ -10,55 +10,63 @@ import { KeyedList } from "../keyed";
 import { freeSessionName } from "../names";
 import { Picture } from "../picture";
 import type { Shell } from "../shell";
-import { ResultsTable } from "./table";
+import { cellText, ResultsTable } from "./table";
 
-/** One job's files and results. They are fetched again only when a run has ended. */
+/** After fetching the results, the daemon is left alone for this many times as long as that took. */
+const REST_FACTOR = 10;
+
+/** One job's files and results. A large sweep has very many, so they are fetched again only when there is news. */
 export class JobDetail {
   readonly element: HTMLElement;
   private readonly table: ResultsTable;
   private readonly downloads = this.fileList("");
-  private files: JobFile[] = [];
-  private fetchedAt = "";
+  private shown = { status: "", ended: 0 };
+  private due = 0;
 
   constructor(
     private readonly job: Job,
-    mayChange: boolean,
+    private readonly mayChange: boolean,
     private readonly shell: Shell,
     private readonly signal: AbortSignal,
   ) {
     this.table = new ResultsTable({
       thumbnail: (run) => this.thumbnail(run),
       inspect: (result) => this.inspect(result),
-      open: mayChange ? (run) => shell.toast.during(`Opening run ${run}…`, () => this.open(run)) : null,
+      open: mayChange ? (run) => this.open(run) : null,
     });
     this.element = el("div", { class: "detail" }, this.downloads.element, this.table.element);
     signal.addEventListener("abort", () => this.table.update([]));
   }
 
   async update({ id, status, runs }: Job): Promise<void> {
-    const now = JSON.stringify([status, runs]);
-    if (now === this.fetchedAt) return;
-    const [results, files] = await Promise.all([jobs.results(id), jobs.files(id)]);
+    const began = performance.now();
+    const ended = runs.done + runs.failed;
+    const turned = status !== this.shown.status;
+    if (!turned && (ended === this.shown.ended || began < this.due)) return;
+    // The folder's own files come with the first run and with the last.
+    const [results, files] = await Promise.all([jobs.results(id), (turned || !this.shown.ended) && jobs.files(id)]);
     if (this.signal.aborted) return;
-    this.fetchedAt = now;
-    this.files = files;
-    this.downloads.update(files.filter(({ name }) => !name.includes("/")));
+    if (files) this.downloads.update(files.filter(({ name }) => !name.includes("/")));
     this.table.update(results);
+    this.shown = { status, ended };
+    this.due = began + REST_FACTOR * (performance.now() - began);
   }
 
   private async fetch(name: string): Promise<Blob> {
     return (await download(jobFilePath(this.job.id, name))).blob;
   }
 
-  private thumbnail(run: number): Promise<Blob> | null {
-    const wanted = `${runFolder(run)}thumbnail.jpg`;
-    return this.files.some(({ name }) => name === wanted) ? this.fetch(wanted) : null;
+  /** Null if there is none, as for a model that draws nothing. */
+  private thumbnail(run: number): Promise<Blob | null> {
+    return this.fetch(`${runFolder(run)}thumbnail.jpg`).catch(() => null);
   }
 
-  private async open(run: number): Promise<undefined> {
+  private open(run: number): Promise<void> {
     const { id, name, model } = this.job;
-    const session = await jobs.open(id, run, await freeSessionName(`${name ?? model}-run-${run}`));
-    this.shell.go(hashFor(session.name));
+    return this.shell.toast.during(`Opening run ${run}…`, async () => {
+      const session = await jobs.open(id, run, await freeSessionName(`${name ?? model}-run-${run}`));
+      return this.shell.go(hashFor(session.name));
+    });
   }
 
   /** Buttons that download files of this folder. */
@@ -78,13 +86,30 @@ export class JobDetail {
     );
   }
 
-  private inspect({ run }: Result): void {
+  private inspect({ run, ...values }: Result): void {
     const folder = runFolder(run);
     const picture = new Picture("");
     const files = this.fileList(folder);
-    files.update(this.files.filter(({ name }) => name.startsWith(folder)));
-    const dialog = openDialog(this.shell.element, `Run ${run}`, picture.element, files.element);
+    jobs
+      .files(this.job.id)
+      .then((all) => files.update(all.filter(({ name }) => name.startsWith(folder))), this.shell.toast.report);
+    const facts = Object.entries(values).flatMap(([key, value]) =>
+      cellText(value) ? [el("dt", {}, key), el("dd", {}, cellText(value))] : [],
+    );
+    const onOpen = () => {
+      dialog.close();
+      void this.open(run);
+    };
+    const open = this.mayChange ? [button({ class: "primary" }, onOpen, "Open as a session")] : [];
+    const dialog = openDialog(
+      this.shell.element,
+      `Run ${run}`,
+      picture.element,
+      ...open,
+      el("dl", { class: "facts" }, ...facts),
+      files.element,
+    );
     dialog.addEventListener("close", () => picture.dispose());
-    this.thumbnail(run)?.then((blob) => dialog.open && picture.show(blob), this.shell.toast.report);
+    void this.thumbnail(run).then((blob) => blob && dialog.open && picture.show(blob));
   }
 }

@@ -1,9 +1,12 @@
 import { isActive, type Job, jobs } from "../../api/jobs";
+import { rest } from "../../api/rest";
 import { jobsHash } from "../../route";
-import { el, setNote } from "../dom";
+import { openDialog } from "../dialog";
+import { button, el, setNote } from "../dom";
 import { onlyFile } from "../files";
 import { KeyedList } from "../keyed";
 import { Shell } from "../shell";
+import { composeForm } from "./compose";
 import { JobDetail } from "./detail";
 import { jobSummary, titleOf } from "./summary";
 
@@ -12,9 +15,10 @@ export function jobsPage(id: string | null, signal: AbortSignal): HTMLElement {
   let mayChange = false;
   let detail: JobDetail | null = null;
 
-  const load = async (files: File[]) => shell.go(jobsHash((await jobs.submit(onlyFile(files))).id));
+  const submit = async (file: Blob) => shell.go(jobsHash((await jobs.submit(file)).id));
+  const load = async (files: File[]) => submit(onlyFile(files));
   const shell: Shell = new Shell(
-    { section: "Jobs", pick: "Run a job", drop: "Drop a job file", load, refresh },
+    { section: "Jobs", pick: "Open a file", drop: "Drop a job file", load, refresh },
     signal,
   );
   const list = new KeyedList<Job>(
@@ -23,7 +27,15 @@ export function jobsPage(id: string | null, signal: AbortSignal): HTMLElement {
     (job) => jobSummary(job, mayChange ? (latest) => shell.change(end(latest)) : null),
   );
   const empty = el("p", { class: "empty", hidden: "" });
-  const section = el("section", {}, list.element, empty);
+  const compose = button({ class: "primary", hidden: "" }, () => offerForm().catch(shell.toast.report), "New job");
+  const about = el("p", { class: "advice" }, "A job runs a model in batch, once or over a sweep of settings.");
+  const heading = el("header", {}, el("div", {}, el("h2", {}, "Jobs"), about), compose);
+  const section = el("section", {}, id === null ? heading : "", list.element, empty);
+
+  async function offerForm(): Promise<void> {
+    const [models, software] = await Promise.all([rest.models(), rest.isSoftware()]);
+    if (!signal.aborted) openDialog(shell.element, "New job", composeForm(models, software, submit));
+  }
 
   async function end(job: Job): Promise<void> {
     if (!isActive(job)) {
@@ -40,8 +52,8 @@ export function jobsPage(id: string | null, signal: AbortSignal): HTMLElement {
     mayChange = full;
     const shown = (await jobs.list()).filter((job) => id === null || job.id === id).reverse();
     list.update(shown);
-    const none = "No jobs yet. A job is a JSON file that runs a model in batch, once or over a sweep of settings.";
-    setNote(empty, shown.length > 0 ? "" : id === null ? none : "There is no such job.");
+    compose.hidden = !mayChange;
+    setNote(empty, shown.length > 0 ? "" : id === null ? "No jobs yet." : "There is no such job.");
     const [job] = shown;
     if (detail) detail.element.hidden = !job;
     if (id === null || !job) return;

@@ -7,8 +7,7 @@ import { Picture } from "../picture";
 const PAGE = 50;
 
 export interface TableActions {
-  /** Null if the run has none yet. */
-  thumbnail(run: number): Promise<Blob> | null;
+  thumbnail(run: number): Promise<Blob | null>;
   inspect(result: Result): void;
   /** Null without the right to open a run. It must not reject. */
   open: ((run: number) => Promise<void>) | null;
@@ -23,9 +22,29 @@ function compare(a: Cell | undefined, b: Cell | undefined): number {
   return cellText(a).localeCompare(cellText(b), "en", { numeric: true });
 }
 
-function resultRow(first: Result, columns: string[], actions: TableActions) {
+/** Leaves out those that say nothing: the empty ones, the device if there is one, and the status if all are done. */
+function columnsOf(results: Result[]): string[] {
+  const dull: Record<string, Cell | undefined> = { device: results[0]?.device, status: "done" };
+  return Object.keys(results[0] ?? {}).filter((column) =>
+    results.some((row) => !isEmpty(row[column]) && row[column] !== dull[column]),
+  );
+}
+
+/** For a measure that varies, where each value lies among those of all runs, from 0 to 1. */
+function scaleOf(results: Result[], column: string): ((value: number) => number) | null {
+  if (!/^(final|mean)\./.test(column)) return null;
+  const values = results.map((row) => row[column]).filter((value) => typeof value === "number");
+  const [low, high] = [
+    values.reduce((a, b) => Math.min(a, b), Infinity),
+    values.reduce((a, b) => Math.max(a, b), -Infinity),
+  ];
+  return high > low ? (value) => (value - low) / (high - low) : null;
+}
+
+type Scales = Map<string, ReturnType<typeof scaleOf>>;
+
+function resultRow(first: Result, columns: string[], scales: Scales, actions: TableActions) {
   let result = first;
-  let asked = false;
   const { run } = result;
   const { open } = actions;
   const picture = new Picture("");
@@ -44,16 +63,15 @@ function resultRow(first: Result, columns: string[], actions: TableActions) {
   const element = el("tr", {}, head, ...cells.map(({ text }) => el("td", {}, text)));
   const update = (latest: Result) => {
     result = latest;
-    for (const { column, text } of cells) (column === "status" ? showStatus : setText)(text, cellText(result[column]));
-    const thumbnail = asked ? null : actions.thumbnail(run);
-    asked ||= thumbnail !== null;
-    thumbnail?.then(
-      (blob) => element.isConnected && picture.show(blob),
-      () => {
-        asked = false;
-      },
-    );
+    for (const { column, text } of cells) {
+      const value = result[column];
+      (column === "status" ? showStatus : setText)(text, cellText(value));
+      const share = typeof value === "number" ? scales.get(column)?.(value) : undefined;
+      text.classList.toggle("ranked", share !== undefined);
+      text.style.setProperty("--share", String(share ?? 0));
+    }
   };
+  void actions.thumbnail(run).then((blob) => blob && element.isConnected && picture.show(blob));
   return { element, update, dispose: () => picture.dispose() };
 }
 
@@ -68,6 +86,7 @@ export class ResultsTable {
   readonly element: HTMLElement;
   private results: Result[] = [];
   private columns: string[] = [];
+  private readonly scales: Scales = new Map();
   private order = { column: "run", sign: 1 };
   private limit = PAGE;
 
@@ -75,7 +94,7 @@ export class ResultsTable {
     this.rows = new KeyedList<Result>(
       el("tbody"),
       ({ run }) => `${run} ${this.columns}`,
-      (result) => resultRow(result, this.columns, actions),
+      (result) => resultRow(result, this.columns, this.scales, actions),
     );
     const table = el("table", { "aria-label": "Results" }, el("thead", {}, this.head), this.rows.element);
     this.element = el("div", { class: "results", hidden: "" }, el("div", { class: "scroller" }, table), this.more);
@@ -84,14 +103,20 @@ export class ResultsTable {
   update(results: Result[]): void {
     this.results = results;
     this.element.hidden = results.length === 0;
-    const columns = Object.keys(results[0] ?? {}).filter((column) => results.some((row) => !isEmpty(row[column])));
+    const columns = columnsOf(results);
+    for (const column of columns) this.scales.set(column, scaleOf(results, column));
     if (String(columns) !== String(this.columns)) {
       this.columns = columns;
       const heading = (column: string) =>
         el(
           "th",
           { scope: "col" },
-          button({}, () => this.sortBy(column), column),
+          // A heading may break after each period.
+          button(
+            {},
+            () => this.sortBy(column),
+            ...(column.match(/[^.]+\.?/g) ?? []).flatMap((part) => [el("wbr"), part]),
+          ),
         );
       this.head.replaceChildren(el("td"), ...columns.map(heading));
     }

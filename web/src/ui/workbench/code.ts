@@ -29,7 +29,11 @@ export class CodePanel implements Panel {
     { disabled: "" },
     this.revertButton,
     button({ class: "plain" }, () => this.offerSave(), "Save as…"),
-    button({ class: "primary", title: "Ctrl-Enter" }, () => this.apply(), "Apply"),
+    button(
+      { class: "primary", title: "Ctrl-Enter. With Shift, it also resets" },
+      (event) => this.apply(event.shiftKey),
+      "Apply",
+    ),
   );
   readonly element = el(
     "section",
@@ -79,7 +83,7 @@ export class CodePanel implements Panel {
       const text = draft?.text ?? this.running?.text;
       if (text === undefined) return;
       this.base = draft?.base ?? "";
-      this.editor = new Editor(this.page, text, { changed: () => this.changed(), apply: () => this.apply() });
+      this.editor = new Editor(this.page, text, { changed: () => this.changed(), apply: (reset) => this.apply(reset) });
       this.actions.disabled = false;
     } else if (untouched) this.revert();
     this.changed();
@@ -113,7 +117,7 @@ export class CodePanel implements Panel {
     this.showProblems(null);
   }
 
-  private async apply(): Promise<void> {
+  private async apply(reset: boolean): Promise<void> {
     if (!this.editor) return;
     const { text } = this.editor;
     let outcome = "";
@@ -128,7 +132,11 @@ export class CodePanel implements Panel {
       this.host.accept(session);
       this.showProblems(null);
       const renewed = session.renewed.length > 0 ? ` Started afresh: ${session.renewed.join(", ")}.` : "";
-      if (text === this.editor.text) outcome = `Applied.${renewed}`;
+      if (text === this.editor.text) outcome = reset ? "Applied, and reset." : `Applied.${renewed}`;
+      if (reset)
+        await rest.reset(session.name).then(this.host.accept, (error) => {
+          outcome = `Applied, but not reset: ${explain(error)}`;
+        });
     } catch (error) {
       if (this.signal.aborted) return;
       // The daemon gives up a file for a newer one, whose answer is the one that counts.
@@ -140,7 +148,7 @@ export class CodePanel implements Panel {
   }
 
   private offerSave(): void {
-    const name = nameInput({ required: "", autofocus: "" });
+    const name = nameInput({ required: "", autofocus: "", value: this.session?.model ?? "" });
     const save = async () => {
       const model = await saveModel(name.value.trim(), new Blob([this.editor?.text ?? ""])).catch((error) => {
         if (error instanceof ApiError && error.diagnostics.length > 0) this.showProblems(error);
@@ -151,6 +159,7 @@ export class CodePanel implements Panel {
       this.changed(`Saved as the model ${model.name}.`);
     };
     const dialog = openDialog(this.element, "Save as a model", form("Save", save, el("label", {}, "Name", name)));
+    name.select();
   }
 
   private showProblems(error: unknown): void {

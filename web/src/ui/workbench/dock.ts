@@ -19,7 +19,7 @@ export class Dock {
 
   constructor(
     private readonly panels: Panel[],
-    private readonly onOpen: () => void,
+    private readonly onShow: (panel: Panel | null) => void,
   ) {
     this.buttons = panels.map((panel) =>
       iconButton(panel.icon, panel.title, () => this.show(panel === this.current ? null : panel)),
@@ -31,10 +31,16 @@ export class Dock {
     this.element = el("aside", { class: "dock", "aria-label": "Workbench" }, this.grip(), bar, ...elements);
     // Such keys are neither shortcuts nor the model's input. A release may end a press that began outside.
     this.element.addEventListener("keydown", (event) => event.stopPropagation());
-    this.show(null);
+    this.arrange(null);
   }
 
   show(wanted: Panel | null): void {
+    this.arrange(wanted);
+    wanted?.shown();
+    this.onShow(wanted);
+  }
+
+  private arrange(wanted: Panel | null): void {
     this.current = wanted;
     this.element.hidden = !wanted;
     for (const [i, panel] of this.panels.entries()) {
@@ -42,9 +48,6 @@ export class Dock {
       this.buttons[i]?.setAttribute("aria-expanded", String(panel === wanted));
       this.tabs[i]?.setAttribute("aria-selected", String(panel === wanted));
     }
-    if (!wanted) return;
-    wanted.shown();
-    this.onOpen();
   }
 
   /** The edge towards the picture, which can be dragged. The style sheet takes whichever extent applies. */

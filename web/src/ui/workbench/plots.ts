@@ -36,6 +36,7 @@ function measurePlots({ step, measures, history }: FullStats): Plot[] {
     columns: [[...(history.measures[name] ?? []), ...(newer ? [value] : [])]],
     x: (value) => `step ${whole(value)}`,
     y: reading,
+    xUnit: "",
     fromZero: false,
   }));
 }
@@ -49,6 +50,7 @@ function speedPlots(samples: Sample[], passes: string[]): Plot[] {
     columns: lines.map(([, value]) => samples.map(value)),
     x: (value) => (value < 0 ? `${whole(-value)} s ago` : "now"),
     y: (value) => `${reading(value)} ${unit}`,
+    xUnit: " s",
     fromZero: true,
   });
   const single = (title: string, unit: string, value: (sample: Sample) => number | null) =>

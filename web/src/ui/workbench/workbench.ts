@@ -11,6 +11,7 @@ import { CodePanel } from "./code";
 import { Dock } from "./dock";
 import { draftOf } from "./drafts";
 import type { Host } from "./host";
+import { rememberPanel, wasOpen } from "./memory";
 import { PlotsPanel } from "./plots";
 import { SourceCache } from "./source";
 import { ToolsPanel } from "./tools";
@@ -39,8 +40,9 @@ export class Workbench {
     this.code = new CodePanel(host, sources, showDraft, signal);
     this.plots = new PlotsPanel(host, signal);
     this.tools = new ToolsPanel(host, sources, this.toast, { load, open: (session) => this.open(session) });
-    this.dock = new Dock([this.code, this.plots, this.tools], () => {
-      if (this.dock.element.offsetLeft < ROOM_FOR_CONTROLS) host.foldControls();
+    this.dock = new Dock(this.panels, (panel) => {
+      rememberPanel(host.name, panel?.title ?? null);
+      if (panel && this.dock.element.offsetLeft < ROOM_FOR_CONTROLS) host.foldControls();
     });
     this.dropZone = new DropZone(`Drop ${UPLOAD_KINDS}`, load, signal);
     this.buttons.append(...this.dock.buttons);
@@ -56,9 +58,11 @@ export class Workbench {
   }
 
   setAccess(mayChange: boolean): void {
+    if (mayChange !== this.buttons.hidden) return;
     this.buttons.hidden = !mayChange;
     this.dropZone.enabled = mayChange;
-    if (!mayChange) this.dock.show(null);
+    const remembered = mayChange && this.panels.find(({ title }) => wasOpen(this.host.name, title));
+    this.dock.show(remembered || null);
   }
 
   setLink(link: Link): void {
@@ -73,7 +77,11 @@ export class Workbench {
   }
 
   follow(session: Session): void {
-    for (const panel of [this.code, this.plots, this.tools]) panel.follow(session);
+    for (const panel of this.panels) panel.follow(session);
+  }
+
+  private get panels() {
+    return [this.code, this.plots, this.tools];
   }
 
   private open({ name }: Session): undefined {

@@ -1,4 +1,4 @@
-import type { Header, Size } from "../../api/types";
+import type { Header, Size } from "../api/types";
 
 export interface Sizes {
   count?: number;
