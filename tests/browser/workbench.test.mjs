@@ -83,7 +83,7 @@ suite("workbench", (test) => {
       "one.ply",
       `ply\nformat ascii 1.0\nelement vertex 1\n${properties}end_header\n0 0 0\n`,
     );
-    await assertShows(page, "scene · 1 particle");
+    await assertShows(page, "Loaded one.ply: 1 particle.");
     const damaged = Buffer.from(checkpoint.toString("latin1").replaceAll("shoal/source.", "shoal/sorrow."), "latin1");
     await pick(page, "Open a file", "damaged.npz", damaged);
     await assertShows(page, "the checkpoint is damaged");

@@ -1,7 +1,7 @@
 import { drawsParticles, type Model } from "../../api/types";
+import { dialogOf } from "../dialog";
 import { button, el, setNote } from "../dom";
 import { isShortcut } from "./keys";
-import { sheet } from "./sheet";
 
 /** What it does, and how by mouse, touch and key. */
 type Row = [string, string, string, string];
@@ -44,8 +44,8 @@ function hintFor({ header, inputs }: Model): string {
 
 /** How to move about in this model, and a passing hint at what can be touched. */
 export class Help {
-  private readonly body = el("div");
-  readonly dialog = sheet("Help", this.body);
+  private readonly body = el("div", { class: "sheet" });
+  readonly dialog = dialogOf("Help", this.body);
   readonly button = button({ class: "icon", title: "Help (?)", "aria-label": "Help" }, () => this.open(), "?");
   readonly hint = el("p", { class: "hint", hidden: "" });
   private model: Model | null = null;

@@ -1,6 +1,6 @@
+import { dialogOf } from "../dialog";
 import { button, el, setText } from "../dom";
 import { icon } from "../icons";
-import { sheet } from "./sheet";
 
 function linkRow(label: string, advice: string, link: string): HTMLElement {
   const field = el("input", { type: "text", readonly: "", "aria-label": label, value: link });
@@ -20,8 +20,8 @@ function linkRow(label: string, advice: string, link: string): HTMLElement {
 
 /** Offers links to this very view. */
 export class Share {
-  private readonly body = el("div");
-  readonly dialog = sheet("Share", this.body);
+  private readonly body = el("div", { class: "sheet" });
+  readonly dialog = dialogOf("Share", this.body);
   readonly button = button({ class: "icon", title: "Share", "aria-label": "Share" }, () => this.open(), icon("link"));
   /** As the daemon gives it, which is not at all if it takes no tokens. */
   viewToken: string | null = null;
