@@ -53,7 +53,7 @@ suite("navigation", (test) => {
     await assertRed(page, -5.44, 0, 2.18);
 
     await page.keyboard.press("?");
-    assert.match(await page.getByRole("dialog").innerText(), /Orbit\s+Drag\s+One finger\s+Arrows/);
+    assert.match(await page.getByRole("dialog").innerText(), /Orbit\s+One finger\s+Pan/);
     await page.keyboard.press("Escape");
     assert.ok(await page.getByRole("dialog").isHidden());
   });
