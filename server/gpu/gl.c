@@ -4,6 +4,7 @@
 #include "gpu/device.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 static GLuint compile(GLenum stage, const char *source) {
@@ -94,12 +95,19 @@ GLuint gl_buffer(size_t size) {
 void gl_clear(GLuint buffer) { glClearNamedBufferData(buffer, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL); }
 
 void gl_upload(GLuint buffer, size_t offset, const void *bytes, size_t size) {
-    const size_t piece = 4 << 20;
-    for (size_t done = 0; done < size; done += piece) {
-        if (done) gl_wait();
-        glNamedBufferSubData(buffer, (GLintptr)(offset + done), (GLsizeiptr)MIN(size - done, piece),
-                             (const char *)bytes + done);
+    const size_t piece = MIN(size, 8UL << 20);
+    const GLbitfield access = GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    GLuint staging;
+    glCreateBuffers(1, &staging);
+    glNamedBufferStorage(staging, (GLsizeiptr)piece, NULL, access | GL_CLIENT_STORAGE_BIT);
+    void *mapped = glMapNamedBufferRange(staging, 0, (GLsizeiptr)piece, access);
+    for (size_t done = 0; mapped && done < size; done += piece) {
+        size_t length = MIN(size - done, piece);
+        memcpy(mapped, (const char *)bytes + done, length);
+        glCopyNamedBufferSubData(staging, buffer, 0, (GLintptr)(offset + done), (GLsizeiptr)length);
+        gl_wait();
     }
+    glDeleteBuffers(1, &staging);
 }
 
 fault *gl_readback_reserve(gl_readback *r, size_t size) {

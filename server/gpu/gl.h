@@ -19,7 +19,8 @@ uint32_t gl_sampled_units(GLuint program);
 GLuint gl_buffer(size_t size);
 /* Device memory that holds a copy of these bytes. */
 GLuint gl_buffer_of(const void *bytes, size_t size);
-/* Copies bytes into a buffer in pieces, because the driver keeps a copy of all that is under way. */
+/* Copies bytes into a buffer, and waits. After glBufferSubData, NVIDIA's driver would hold the buffer's whole size in
+ * host memory. */
 void gl_upload(GLuint buffer, size_t offset, const void *bytes, size_t size);
 /* On NVIDIA's driver 580, an upload of more than 64 KiB can overtake a clear, and is then lost: wait between them. */
 void gl_clear(GLuint buffer);
