@@ -200,8 +200,11 @@ static fault *refuse_name(const intake *in, const intake_column *c) {
 static fault *match_by_name(matching *job, intake_column *c) {
     const char *word = json_string_at(job->pairs, c->name), *others = json_string_at(job->pairs, "*");
     target t = find(job->in, c->name, base_of(job, c->name));
-    /* A short name such as v or p stands for a vector only if it has the width of one. */
-    if (t.field && width_of(t) != c->width && strcasecmp(c->name, t.field->name) != 0) t.field = NULL;
+    /* A short name such as v or p stands for a vector only if it has the width of one. An export also has a
+     * radius beside the components of a vector of that name. */
+    bool misfits = t.field && width_of(t) != c->width;
+    if (misfits && (strcasecmp(c->name, t.field->name) != 0 || (job->in->mesh && is_aside(job, c->name))))
+        t.field = NULL;
     if (json_is_number(json_object_get(job->pairs, c->name))) return NULL;
     if (word || (!t.field && others)) TRY(read_target(job->in, word ? word : others, &t));
     else if (!t.field && *c->name && !is_aside(job, c->name)) return refuse_name(job->in, c);

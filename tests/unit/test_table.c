@@ -13,6 +13,7 @@ static const char source[] =
     "void init(inout Particle p) {}\nvoid update(inout Particle p) {}\n";
 static const char *const formats[] = {"npz", "ply", "csv"};
 static model *m;
+static json_t *reading; /* The options, which writing shares. */
 
 static uint32_t word_at(const model_item *field, size_t i) {
     uint32_t word = (uint32_t)(i + 1) * 0x9e3779b9u + (uint32_t)field->offset * 0x85ebca6bu;
@@ -25,6 +26,7 @@ static void add_part(table *t, const model_item *field) {
     uint32_t *words = pages_new(4 * count);
     for (size_t i = 0; i < count; i++) words[i] = word_at(field, i);
     t->parts[t->count++] = (table_part){{field, 1, .sizes = {t->rows}}, words, words};
+    table_turn(&t->parts[t->count - 1], reading, true);
 }
 
 static blob *written(const char *format, size_t rows) {
@@ -34,6 +36,7 @@ static blob *written(const char *format, size_t rows) {
     add_part(&t, id);
     ITEMS_EACH(field, m->fields) add_part(&t, field);
     json_auto_t *options = json_pack("{ss}", "format", format);
+    json_object_update(options, reading);
     blob *file;
     assert_no_fault(blob_create(&file));
     assert_no_fault(table_write(&t, options, file));
@@ -43,24 +46,55 @@ static blob *written(const char *format, size_t rows) {
 
 static fault *read_into(table *t, const char *file, size_t size) {
     ITEMS_EACH(field, m->fields) t->parts[t->count++] = (table_part){.layout = {field, .rank = 1}};
-    return table_read(file, size, m, NULL, t);
+    return table_read(file, size, m, reading, t);
+}
+
+static void assert_reads_back(size_t rows) {
+    for (size_t f = 0; f < COUNT_OF(formats); f++) {
+        AUTO_BLOB blob *file = written(formats[f], rows);
+        AUTO_TABLE table t = {.count = 0};
+        assert_no_fault(read_into(&t, file->data, file->size));
+        assert_int_equal(t.rows, rows);
+        for (const table_part *p = t.parts; p < t.parts + t.count; p++) {
+            size_t wrong = p->values ? 0 : rows;
+            for (size_t i = 0; p->values && i < layout_values(&p->layout); i++)
+                wrong += memcmp((const char *)p->values + 4 * i, &(uint32_t){word_at(p->layout.field, i)}, 4) != 0;
+            if (wrong)
+                fail_msg("%s has %zu wrong values of %s in %s", formats[f], wrong, p->layout.field->name, m->file);
+        }
+    }
 }
 
 /* With enough rows for several threads, batches and huge pages. */
-static void any_bits_read_back(void **state) {
-    enum { ROWS = 300001 };
-    for (size_t f = 0; f < COUNT_OF(formats); f++) {
-        AUTO_BLOB blob *file = written(formats[f], ROWS);
-        AUTO_TABLE table t = {.count = 0};
-        assert_no_fault(read_into(&t, file->data, file->size));
-        assert_int_equal(t.rows, ROWS);
-        for (const table_part *p = t.parts; p < t.parts + t.count; p++) {
-            size_t wrong = 0;
-            for (size_t i = 0; i < layout_values(&p->layout); i++)
-                wrong += memcmp((const char *)p->values + 4 * i, &(uint32_t){word_at(p->layout.field, i)}, 4) != 0;
-            if (wrong) fail_msg("%s has %zu wrong values of %s", formats[f], wrong, p->layout.field->name);
-        }
+static void any_bits_read_back(void **state) { assert_reads_back(300001); }
+
+static model *random_model(void) {
+    static const char *const names[] = {"velocity", "normal", "color", "x",      "vy",         "nx",   "red",  "radius",
+                                        "s",        "spin",   "Spin",  "spin_x", "position_y", "mass", "index"};
+    static const char *const types[] = {"float", "int", "uint", "vec2", "vec3", "vec4", "ivec3", "uvec2"};
+    json_auto_t *fields = json_pack("{ss}", "position", "vec3");
+    for (long left = lrand48() % 8; left > 0; left--) {
+        const char *chosen = types[(size_t)lrand48() % COUNT_OF(types)];
+        json_object_set_new(fields, names[(size_t)lrand48() % COUNT_OF(names)], json_string(chosen));
     }
+    AUTO_FREE char *text = json_text(fields, false);
+    AUTO_FREE char *file = memory_format("/*{\"fields\": %s}%s", text, strstr(source, "*/"));
+    model *made;
+    assert_no_fault(model_parse(file, strlen(file), &made));
+    return made;
+}
+
+static void any_fields_read_back_with_either_axis_up(void **state) {
+    model *usual = m;
+    srand48(1);
+    for (int round = 0; round < 300; round++) {
+        m = random_model();
+        reading = json_pack("{ss}", "up", round % 2 ? "y" : "z");
+        assert_reads_back(1 + (size_t)lrand48() % 20);
+        json_replace(&reading, NULL);
+        model_release(&m);
+    }
+    m = usual;
 }
 
 static void damage_gives_a_state_or_a_refusal(void **state) {
@@ -93,8 +127,8 @@ static int release_model(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(any_bits_read_back),
-                                       cmocka_unit_test(damage_gives_a_state_or_a_refusal),
-                                       cmocka_unit_test(the_index_escapes_names)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_bits_read_back), cmocka_unit_test(any_fields_read_back_with_either_axis_up),
+        cmocka_unit_test(damage_gives_a_state_or_a_refusal), cmocka_unit_test(the_index_escapes_names)};
     return cmocka_run_group_tests(tests, parse_model, release_model);
 }
