@@ -2,6 +2,8 @@
 # make run    installs what is missing, builds, and serves a demo (ARGS adds options of `shoal serve`)
 # make test   installs what is missing, and runs the unit, API and browser tests
 # make test-slurm  installs Slurm, and runs job arrays on a one-node cluster of its own
+# make test-sanitize, make test-threads  run the tests under ASan and UBSan, and under TSan (TESTS names files)
+# make fuzz   runs each fuzz target for FUZZ_SECONDS (60); FUZZ_ONLY names some
 # make lint   installs what is missing, and runs the formatters, linters and type checkers
 # make soak   loads a daemon for 20 minutes, and checks that it gives everything back (ARGS=--minutes=N)
 # make bench  times the workloads (SHOAL names another binary; ARGS adds options of bench.py)
@@ -29,6 +31,7 @@ LINK = -Wl,--as-needed,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/shoal' $(shel
 SOURCES := $(wildcard server/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
+LIBRARY_OBJECTS := $(filter-out %/main.o,$(OBJECTS))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 ASSETS := $(sort $(wildcard kernels/*.json kernels/*/*)) proto/openapi.json server/batch/report.html server/cli/manual.1
 WEB_SOURCES := $(shell find web kernels/draw kernels/lib -name node_modules -prune -o -type f -print)
@@ -86,7 +89,7 @@ $(BUILD)/shoal: $(OBJECTS)
 	@echo "link $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
-$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(filter-out %/main.o,$(OBJECTS))
+$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(LIBRARY_OBJECTS)
 	@echo "link $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) -lcmocka
 
@@ -115,6 +118,6 @@ $(BUILD)/web-gzip/index.html: $(WEB_SOURCES) $(NODE_MODULES)
 $(NODE_MODULES): web/package-lock.json | $(BUILD)/deps-found
 	npm --prefix web ci --no-audit --no-fund
 
-include deploy/install.mk
+include deploy/install.mk tests/sanitize/sanitize.mk tests/fuzz/fuzz.mk
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

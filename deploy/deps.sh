@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: deps.sh GROUP...   (build, test, slurm, bench, lint, deb, root)
+# Usage: deps.sh GROUP...   (build, test, slurm, bench, lint, sanitize, deb, root)
 # Installs the Debian or Ubuntu packages that those groups need and this machine lacks, and says which.
 set -euo pipefail
 
@@ -27,7 +27,8 @@ for group in "$@"; do
         ;;
     slurm) wanted+=(slurmctld slurmd slurm-client munge python3) ;;
     bench) wanted+=(python3-numpy python3-aiohttp) ;;
-    lint) wanted+=(libcmocka-dev clang-format clang-tidy shellcheck) ;;
+    lint) wanted+=(libcmocka-dev clang-format clang-tidy libclang-rt-dev shellcheck) ;;
+    sanitize) wanted+=(clang libclang-rt-dev llvm python3-numpy python3-pytest) ;;
     deb) wanted+=(dpkg-dev) ;;
     root) wanted+=(debootstrap debian-archive-keyring ca-certificates git) ;;
     *)

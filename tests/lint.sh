@@ -11,9 +11,10 @@ if ! command -v ruff >/dev/null; then
 fi
 
 set -x
-clang-format --dry-run -Werror server/*/*.[ch] tests/unit/*.[ch]
+clang-format --dry-run -Werror server/*/*.[ch] tests/{unit,sanitize,fuzz,fuzz/support}/*.[ch]
 "$CC" -fsyntax-only "$@" server/*/*.c
-printf '%s\n' server/*/*.c tests/unit/*.c | xargs -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- "$@"
+printf '%s\n' server/*/*.c tests/{unit,sanitize,fuzz,fuzz/support}/*.c |
+    xargs -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- "$@" -DREPORTS='""'
 npm --prefix web run --silent lint
 npm --prefix web run --silent check
 ruff check --no-cache tests

@@ -9,8 +9,9 @@ enum {
     CHUNK = 16384, /* This many encoded points are still in the cache when they are copied out. */
 };
 
-/* Marks a function that is also compiled for wider vectors, which the loader picks if the processor has them. */
-#ifdef __x86_64__
+/* Marks a function that is also compiled for wider vectors, which the loader picks if the processor has them.
+ * Clang 14 exports the picker of a static function, and two of one name then fail to link. */
+#if defined(__x86_64__) && !defined(__clang__)
 #define WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
 #else
 #define WIDE_VECTORS

@@ -38,8 +38,9 @@ json_t *deed_identity(json_t *device) {
 
 void deed_note(session *s, json_t *record) {
     journal_entry entry;
-    json_auto_t *f = journal_add(s->journal, record, &entry), *owned = record;
+    json_auto_t *f = journal_add(s->journal, record, &entry);
     if (!f) journal_stamp(s->journal, &entry, json_whole_at(s->state, "step"));
+    json_decref(record);
 }
 
 static void release(deed *d) {

@@ -150,10 +150,10 @@ static fault *finish_fork(const session_call *p, const blob *checkpoint) {
 
 static void on_reply(void *context, link_reply *reply) {
     AUTO_FREE session_call *p = context;
-    json_auto_t *request = p->fork, *f = json_incref(reply->error), *shown = NULL;
+    json_auto_t *fork = p->fork, *f = json_incref(reply->error), *shown = NULL;
     p->session->step_calls -= p->steps;
     if (p->steps && (!f || !p->session->journal->pending)) mirror_mark(p->session);
-    if (!f && p->fork && !(f = finish_fork(p, reply->attached))) return;
+    if (!f && fork && !(f = finish_fork(p, reply->attached))) return;
     if (!f) shown = session_json(p->session);
     /* A file is of the step at which it was asked for. */
     if (!f && json_object_get(reply->result, "step"))

@@ -166,7 +166,7 @@ static fault *restrict_calls(void) {
     seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         seccomp_rule_add(filter, refuse, seccomp_syscall_resolve_name(names[i]), 0);
-    seccomp_rule_add(filter, refuse, SCMP_SYS(tgkill), 1, SCMP_A0(SCMP_CMP_NE, (scmp_datum_t)getpid()));
+    seccomp_rule_add(filter, refuse, SCMP_SYS(tgkill), 1, SCMP_A0(SCMP_CMP_NE, (scmp_datum_t)getpid(), 0));
     seccomp_rule_add(filter, refuse, SCMP_SYS(ioctl), 1, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCSTI));
     int error = seccomp_load(filter);
     seccomp_release(filter);

@@ -21,11 +21,11 @@ api /v1/sessions/flock/state.npz -o live.npz
 cmp live.npz out/run-0001/step-000050.npz
 api /v1/sessions/flock/frame.png -o frame.png
 [[ $(head -c 4 frame.png) == ?PNG ]]
-[[ $(api /) == *'<script'* ]]
+api / | grep -c "<script"
 kill "$daemon"
 wait "$daemon"
 
 prefix=$(dirname "$(command -v shoal)")/..
-[[ $(zcat -f "$prefix"/share/man/man1/shoal.1*) == *SHOAL_LISTEN* ]]
+zgrep -c SHOAL_LISTEN "$prefix"/share/man/man1/shoal.1*
 grep -q "^ExecStart=$(realpath "$prefix")/bin/shoal " "$prefix/lib/systemd/system/shoal.service"
 grep -rq '^========== three ' "$prefix/share/doc/shoal"
