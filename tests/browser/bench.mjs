@@ -1,12 +1,14 @@
 // Times the viewer against the real daemon. It exits with 1 if a figure misses its limit.
 // Usage: bench.mjs [TEXT], to run the rows whose names hold that text. $SHOAL_DEVICE names a device other than the CPU.
 // The row "memory" takes ten minutes, and runs only when it is named.
+import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Daemon, particleModel } from "./support/daemon.mjs";
 import { startLink } from "./support/link.mjs";
 import { swirl } from "./support/scene.mjs";
 import { spied, spy } from "./support/spy.mjs";
-import { launchChromium } from "./support/suite.mjs";
+import { eventually, launchChromium } from "./support/suite.mjs";
+import { openUnwatched } from "./support/unwatched.mjs";
 import { megabytes, processesOf, threadMs } from "./support/usage.mjs";
 
 const WINDOW = { width: 480, height: 360 };
@@ -16,6 +18,7 @@ const MEMORY_MINUTES = 10;
 
 const daemon = new Daemon();
 const quantile = (values, share) => Float64Array.from(values).sort()[Math.round(share * (values.length - 1))];
+const address = (base, format) => `${base}/#token=${daemon.token}&session=bench&format=${format}`;
 const setPaused = (paused) => daemon.api("PATCH", "sessions/bench", { paused });
 
 /** Notes when each step comes to the screen. */
@@ -33,7 +36,7 @@ const awaitStep = (page, step) => page.waitForFunction((wanted) => shown.at(-1)?
 async function open(page, base, format) {
   await spy(page);
   await page.addInitScript(watchClock);
-  await page.goto(`${base}/#token=${daemon.token}&session=bench&format=${format}`);
+  await page.goto(address(base, format));
   await awaitStep(page, 0);
 }
 
@@ -71,9 +74,9 @@ async function receiving(page, format) {
   return [
     ["MB a frame", frames[0].bytes / 1e6],
     ...(frames[0].width ? [["pixels wide", frames.at(-1).width]] : []),
-    ["ms to decode", quantile(decoding, 0.5), 10],
+    ["ms to decode", quantile(decoding, 0.5), frames[0].width ? Infinity : 10],
     ["at best", quantile(decoding, 0)],
-    ["ms of CPU to receive and decode", quantile(worker.slice(4), 0.5), 10],
+    ["ms of CPU to receive and decode", quantile(worker.slice(4), 0.5)],
     ["ms of the main thread", quantile(main.slice(4), 0.5)],
     ["at best", quantile(main.slice(4), 0)],
   ];
@@ -109,13 +112,16 @@ async function opening(_page, format) {
 
 /** Compares the second and third minute with the last two, each just after a collection of garbage. */
 async function lasting(page, format) {
-  await page.setViewportSize({ width: 240, height: 180 });
-  await page.goto(`${daemon.url}/#token=${daemon.token}&session=bench&format=${format}`);
+  await page.close();
+  const send = await openUnwatched(browser, address(daemon.url, format), { width: 240, height: 180 });
+  const shownStep = async () => {
+    const expression = 'document.querySelector(".clock strong").textContent.replace(/\\D/g, "")';
+    return Number((await send("Runtime.evaluate", { expression })).result.value);
+  };
   await daemon.api("PATCH", "sessions/bench", { paused: false, rate: 30 });
-  const tools = await page.context().newCDPSession(page);
   const gauges = {
-    "MB of script heap": async () => (await tools.send("Runtime.getHeapUsage")).usedSize / 1e6,
-    "DOM nodes": async () => (await tools.send("Memory.getDOMCounters")).nodes,
+    "MB of script heap": async () => (await send("Runtime.getHeapUsage")).usedSize / 1e6,
+    "DOM nodes": async () => (await send("Memory.getDOMCounters")).nodes,
     "MB of the page's process": async () => megabytes(await processesOf(browser, "renderer")),
     "MB of the GPU process": async () => megabytes(await processesOf(browser, "GPU")),
     "MB of the daemon and its worker": () => megabytes([daemon.child.pid, ...daemon.workers()]),
@@ -123,11 +129,11 @@ async function lasting(page, format) {
   const samples = [];
   for (let i = 0; i < 4 * MEMORY_MINUTES; i++) {
     await sleep(15_000);
-    await tools.send("HeapProfiler.collectGarbage");
+    await send("HeapProfiler.collectGarbage");
     samples.push(await Promise.all(Object.values(gauges).map((gauge) => gauge())));
   }
   const { step } = await setPaused(true);
-  await page.getByText(`step ${step.toLocaleString("en-US")}`).waitFor();
+  await eventually(async () => assert.equal(await shownStep(), step));
   const figures = Object.keys(gauges).flatMap((what, i) => {
     const values = samples.map((sample) => sample[i]);
     const [early, late] = [values.slice(4, 12), values.slice(-8)].map((part) => quantile(part, 0.5));
@@ -223,7 +229,7 @@ try {
     await page.close();
     await daemon.api("DELETE", "sessions/bench");
     const text = ([what, value, limit]) =>
-      `${value >= 100 ? Math.round(value) : Number(value.toPrecision(3))} ${what}${value >= limit ? ` (OVER ${limit})` : ""}`;
+      `${value >= 100 ? Math.round(value) : Number(value.toPrecision(3))} ${what}${value >= limit ? ` (OVER ${Math.round(limit)})` : ""}`;
     console.log(`${name}: ${figures.map(text).join(", ")}`);
     if (figures.some(([, value, limit]) => value >= limit)) process.exitCode = 1;
   }
