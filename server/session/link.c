@@ -28,10 +28,8 @@ typedef struct call {
     link_callback *done;
     void *context;
     double allowance;
-    TAILQ_ENTRY(call) entry;
+    STAILQ_ENTRY(call) entry;
 } call;
-
-TAILQ_HEAD(call_list, call);
 
 struct link {
     pid_t pid;
@@ -39,7 +37,7 @@ struct link {
     fault *cause;      /* Of that. */
     link_events events;
     uint64_t last_id;
-    struct call_list calls;
+    STAILQ_HEAD(, call) calls;
     loop_watch ticks;
     double silence;
     bool running, ticking, pinged;
@@ -67,7 +65,8 @@ static fault *lost_fault(const link_t *l) {
     return fault_new(FAULT_worker_failed, "the worker process crashed: %s", strsignal(ending.si_status));
 }
 
-static void finish(call *c, link_reply *reply) {
+static void finish(link_t *l, call *c, link_reply *reply) {
+    STAILQ_REMOVE(&l->calls, c, call, entry);
     c->done(c->context, reply);
     free(c);
 }
@@ -81,13 +80,9 @@ static void disconnect(link_t *l) {
 
 static void hang_up(link_t *l, fault *why) {
     disconnect(l);
-    /* A callback may close the link, which stays allocated until it is reaped. */
-    struct call_list open = TAILQ_HEAD_INITIALIZER(open);
-    TAILQ_CONCAT(&open, &l->calls, entry);
-    for (call *c = TAILQ_FIRST(&open), *next; c; c = next) {
-        next = TAILQ_NEXT(c, entry);
-        finish(c, &(link_reply){.error = why});
-    }
+    /* A callback may close the link, which stays allocated until it is reaped, and then free what the other calls use.
+     * So they stay listed, for that close to fail them. */
+    for (call *c; (c = STAILQ_FIRST(&l->calls));) finish(l, c, &(link_reply){.error = l->cause ? l->cause : why});
     json_decref(why);
 }
 
@@ -104,12 +99,12 @@ void link_lose(link_t *l, fault *why) {
 
 static void on_tick(void *context) {
     link_t *l = context;
-    l->ticking = l->running || !TAILQ_EMPTY(&l->calls);
+    l->ticking = l->running || !STAILQ_EMPTY(&l->calls);
     loop_set_timer(&l->ticks, l->ticking ? TICK_SECONDS : INFINITY);
     if (!l->ticking) return;
     double limit = link_watchdog_seconds;
     call *c;
-    TAILQ_FOREACH(c, &l->calls, entry) limit = fmax(limit, link_watchdog_seconds + c->allowance);
+    STAILQ_FOREACH(c, &l->calls, entry) limit = fmax(limit, link_watchdog_seconds + c->allowance);
     if ((l->silence += TICK_SECONDS) > limit) {
         link_lose(l,
                   fault_new(FAULT_worker_failed,
@@ -136,11 +131,10 @@ static void on_readable(void *context) {
     l->running = json_string_is(json_object_get(state, "status"), "running");
     if (state && l->events.state) l->events.state(l->events.context, state);
     call *c;
-    TAILQ_FOREACH(c, &l->calls, entry) {
+    STAILQ_FOREACH(c, &l->calls, entry) {
         if (c->id != json_whole_at(message, "id")) continue;
         link_reply reply = {json_is_object(error) ? error : NULL, json_object_get(message, "result"), attached};
-        TAILQ_REMOVE(&l->calls, c, entry);
-        finish(c, &reply);
+        finish(l, c, &reply);
         return;
     }
 }
@@ -178,7 +172,7 @@ fault *link_open(link_events events, link_t **out) {
     link_t *l = *out = memory_new(sizeof *l);
     *l = (link_t){
         .pid = pid, .socket = {ends[0], on_readable, l}, .events = events, .ticks = {.ready = on_tick, .context = l}};
-    TAILQ_INIT(&l->calls);
+    STAILQ_INIT(&l->calls);
     loop_add(&l->socket);
     loop_add_timer(&l->ticks);
     return NULL;
@@ -197,7 +191,7 @@ fault *link_call(link_t *l, json_t *request, const blob *attached, link_callback
     *c = (call){l->last_id, done, context, .allowance = (double)file.st_size / SLOWEST_BYTES_PER_SECOND};
     if (!l->ticking) loop_set_timer(&l->ticks, TICK_SECONDS);
     l->ticking = true;
-    TAILQ_INSERT_TAIL(&l->calls, c, entry);
+    STAILQ_INSERT_TAIL(&l->calls, c, entry);
     return NULL;
 }
 
