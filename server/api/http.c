@@ -4,6 +4,7 @@
 #include "api/routes.h"
 #include "base/loop.h"
 #include "session/home.h"
+#include "session/session.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +16,8 @@ enum { MAX_DISCARDED = 64 << 20 };
 
 static struct MHD_Daemon *server;
 static loop_watch sockets, timer;
+/* No handler runs then: it might defer its request, and libmicrohttpd aborts if it is stopped with one. */
+static bool stopping;
 
 static void refuse(request *r, fault *f) {
     if (!f) return;
@@ -74,7 +77,7 @@ static enum MHD_Result on_request(void *unused, struct MHD_Connection *connectio
         *size = 0;
         return r->received <= r->body_limit + MAX_DISCARDED && !abandoned(r) ? MHD_YES : MHD_NO;
     }
-    if (!r->response) refuse(r, r->route->handle(r));
+    if (!r->response) refuse(r, stopping ? session_stopping() : r->route->handle(r));
     /* With MHD_USE_TURBO this closes libmicrohttpd's descriptor without shutting the socket down. */
     if (r->handed_over) return MHD_NO;
     if (r->response) return MHD_queue_response(connection, r->status, r->response);
@@ -120,6 +123,7 @@ void http_serve(void) {
 
 void http_stop(void) {
     if (!server) return;
+    stopping = true;
     MHD_quiesce_daemon(server);
     http_serve();
     MHD_stop_daemon(server);

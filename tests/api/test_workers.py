@@ -2,13 +2,14 @@
 
 import os
 import signal
+from contextlib import closing
 
 import pytest
 
 from contract import CheckedClient
 from daemon_process import TIMEOUT, Daemon, live_processes, wait_for
 from stream_client import Stream
-from support import ENDLESS, await_step, is_worker, refused
+from support import ENDLESS, RAMP, await_step, is_worker, refused
 
 
 @pytest.fixture
@@ -47,6 +48,20 @@ def test_a_frozen_worker_holds_up_nothing_else_and_can_be_deleted(api, create, w
     wait_for(lambda: worker not in live_processes())
 
 
+def test_a_worker_dies_with_calls_waiting_behind_a_delete(api, with_worker):
+    session, worker = with_worker
+    session.request("PUT", "/recording", {"outputs": []})
+    os.kill(worker, signal.SIGSTOP)
+    with closing(api.connect()) as deleting, closing(api.connect()) as stepping:
+        for connection, method, route in (deleting, "DELETE", ""), (stepping, "POST", "/step"):
+            connection.request(method, session.path + route, headers=api.headers)
+            session.get()
+        os.kill(worker, signal.SIGKILL)
+        assert deleting.getresponse().status == 204
+        with refused("worker_failed"):
+            api.read_reply("POST", f"{session.path}/step", stepping.getresponse())
+
+
 def test_a_deleted_sessions_worker_is_reaped(with_worker):
     session, worker = with_worker
     assert os.path.exists(f"/proc/{worker}")
@@ -67,6 +82,21 @@ def test_no_worker_outlives_the_daemon(tmp_path, background, number):
             own.process.send_signal(number)
             assert own.process.wait(TIMEOUT) == (-number if number == signal.SIGKILL else 0)
         wait_for(lambda: not workers & live_processes().keys())
+
+
+def test_a_request_that_arrives_with_the_stop_is_refused(tmp_path):
+    with Daemon(tmp_path) as own:
+        client = CheckedClient(own.port, own.token())
+        with closing(client.connect()) as connection:
+            client.request("GET", "/healthz", connection=connection)
+            own.process.send_signal(signal.SIGSTOP)
+            os.waitid(os.P_PID, own.process.pid, os.WSTOPPED)
+            own.process.terminate()
+            connection.request("PUT", "/v1/models/late", RAMP.encode(), client.headers)
+            own.process.send_signal(signal.SIGCONT)
+            assert own.process.wait(TIMEOUT) == 0
+            with refused("overloaded"):
+                client.read_reply("PUT", "/v1/models/late", connection.getresponse())
 
 
 def await_worker(daemon, before):
