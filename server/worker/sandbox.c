@@ -17,6 +17,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -75,7 +76,7 @@ static void allow_around_hidden(const ruleset *r, const char *path) {
 
 static void allow_reading(const ruleset *r, const char *path) {
     AUTO_FREE char *real = realpath(path, NULL);
-    if (real) allow_around_hidden(r, real);
+    if (real) allow_around_hidden(r, strcmp(real, "/") == 0 ? "" : real);
 }
 
 static void allow_writing(const ruleset *r, const char *folder) {
@@ -113,19 +114,23 @@ static void allow_devices(const ruleset *r) {
     globfree(&found);
 }
 
-/* The drivers keep compiled shaders under XDG_CACHE_HOME, which is narrowed to a folder of Shoal's. */
+/* The folder that a variable names may hold more than compiled shaders, so the driver gets one of Shoal's inside it. */
+static void narrow_cache(const ruleset *r, const char *variable, const char *fallback) {
+    const char *given = getenv(variable), *folder = given && *given == '/' ? given : fallback;
+    AUTO_FREE char *own = folder ? memory_format("%s/shoal", folder) : NULL;
+    unsetenv(variable);
+    if (!own) return;
+    setenv(variable, own, true);
+    json_decref(file_make_folder(own, FILE_PRIVATE));
+    allow_writing(r, own);
+}
+
 static void allow_caches(const ruleset *r) {
-    static const char *const names[] = {"XDG_CACHE_HOME", "MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH"};
-    const char *caches = getenv(names[0]), *home = getenv("HOME");
-    AUTO_FREE char *own = caches && *caches == '/' ? memory_format("%s/shoal", caches)
-                          : home                   ? memory_format("%s/.cache/shoal", home)
-                                                   : NULL;
-    if (own) setenv(names[0], own, true);
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *folder = getenv(names[i]);
-        if (folder) json_decref(file_make_folder(folder, FILE_PRIVATE));
-        allow_writing(r, folder);
-    }
+    const char *home = getenv("HOME");
+    AUTO_FREE char *usual = home ? memory_format("%s/.cache", home) : NULL;
+    narrow_cache(r, "XDG_CACHE_HOME", usual);
+    narrow_cache(r, "MESA_SHADER_CACHE_DIR", NULL);
+    narrow_cache(r, "__GL_SHADER_DISK_CACHE_PATH", NULL);
 }
 
 static fault *refused(const char *what) {
@@ -159,15 +164,29 @@ static fault *restrict_calls(void) {
         "ptrace", "process_vm_readv", "process_vm_writev", "pidfd_open", "pidfd_getfd", "pidfd_send_signal", "kill",
         "tkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo", "keyctl",
         /* What Landlock leaves open. */
-        "truncate", "chmod", "fchmod", "fchmodat", "chown", "fchown", "lchown", "fchownat", "open_by_handle_at"};
+        "truncate", "chmod", "fchmod", "fchmodat", "chown", "fchown", "lchown", "fchownat", "open_by_handle_at",
+        /* An access list is an attribute, and changes a file's mode. */
+        "setxattr", "lsetxattr", "fsetxattr", "removexattr", "lremovexattr", "fremovexattr"};
+    /* fchmodat2, setxattrat and removexattrat, which libseccomp may be too old to name. */
+    static const int numbers[] = {452, 463, 466};
+    /* Those that type into a terminal, or choose a process to signal when a descriptor is ready. */
+    static const int commands[][2] = {{SCMP_SYS(ioctl), TIOCSTI},
+                                      {SCMP_SYS(ioctl), FIOSETOWN},
+                                      {SCMP_SYS(ioctl), SIOCSPGRP},
+                                      {SCMP_SYS(fcntl), F_SETOWN},
+                                      {SCMP_SYS(fcntl), F_SETOWN_EX}};
     const uint32_t refuse = SCMP_ACT_ERRNO(EACCES);
     scmp_filter_ctx filter = memory_checked(seccomp_init(SCMP_ACT_ALLOW));
     /* With this, the kernel doesn't slow the process down against speculation. */
     seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         seccomp_rule_add(filter, refuse, seccomp_syscall_resolve_name(names[i]), 0);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) seccomp_rule_add(filter, refuse, numbers[i], 0);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        seccomp_rule_add(filter, refuse, commands[i][0], 1,
+                         SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, (scmp_datum_t)commands[i][1]));
     seccomp_rule_add(filter, refuse, SCMP_SYS(tgkill), 1, SCMP_A0(SCMP_CMP_NE, (scmp_datum_t)getpid(), 0));
-    seccomp_rule_add(filter, refuse, SCMP_SYS(ioctl), 1, SCMP_A1(SCMP_CMP_MASKED_EQ, UINT32_MAX, TIOCSTI));
+    seccomp_rule_add(filter, refuse, SCMP_SYS(prlimit64), 2, SCMP_A0(SCMP_CMP_NE, 0, 0), SCMP_A2(SCMP_CMP_NE, 0, 0));
     int error = seccomp_load(filter);
     seccomp_release(filter);
     errno = -error;

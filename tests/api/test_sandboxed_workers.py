@@ -11,7 +11,7 @@ from saving import folder_of, serving
 from support import RAMP, refused
 
 PROBE = """#!{python} -IS
-import json, os, socket, sys
+import ctypes, fcntl, json, os, resource, socket, struct, sys
 
 def tried(action):
     try:
@@ -20,6 +20,13 @@ def tried(action):
     except PermissionError:
         return False
 
+def system_call(number, *arguments):
+    if ctypes.CDLL(None, use_errno=True).syscall(number, *arguments) < 0:
+        raise PermissionError
+
+def access_list(*modes):
+    return struct.pack("<I" + 3 * "HHi", 2, 1, modes[0], -1, 4, modes[1], -1, 32, modes[2], -1)
+
 folder = os.path.dirname(os.readlink("/dev/fd/3"))
 daemon = int(open(f"/proc/{{os.getppid()}}/stat").read().rpartition(")")[2].split()[1])
 paths = json.loads(os.environ["PROBED"])
@@ -27,6 +34,10 @@ actions = {{f"read {{name}}": lambda path=path: os.close(os.open(path, os.O_RDON
 actions |= {{f"write {{name}}": lambda path=path: open(path + ".new", "w") for name, path in paths.items()}}
 actions |= {{f"chmod {{name}}": lambda path=path: os.chmod(path, 0o700) for name, path in paths.items()}}
 actions |= {{
+    "fchmodat2": lambda: system_call(452, -100, paths["home"].encode(), 0o600, 0),
+    "access list": lambda: os.setxattr(paths["home"], "system.posix_acl_access", access_list(6, 0, 0)),
+    "signal on input": lambda: fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, daemon),
+    "limits": lambda: resource.prlimit(daemon, resource.RLIMIT_CORE, resource.getrlimit(resource.RLIMIT_CORE)),
     "network": lambda: socket.socket(socket.AF_INET),
     "local socket": lambda: socket.socket(socket.AF_UNIX),
     "signal": lambda: os.kill(daemon, 0),
@@ -52,7 +63,9 @@ def probing(tmp_path):
 
     def environment(**paths):
         probed = json.dumps(paths | {"home": tmp_path / "home" / "secret"}, default=str)
-        return {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path / "home"), "PROBED": probed, "SHOAL_TOKEN": TOKEN}
+        places = {"PATH": str(tmp_path / "bin"), "HOME": str(tmp_path / "home")}
+        too_wide = {"LD_LIBRARY_PATH": "/", "__GL_SHADER_DISK_CACHE_PATH": str(tmp_path)}
+        return places | too_wide | {"PROBED": probed, "SHOAL_TOKEN": TOKEN}
 
     return environment
 
