@@ -4,12 +4,31 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The slips that people make, by jansson's words for them. */
+static const char *explain(const json_error_t *error) {
+    static const char *const slips[][2] = {
+        {"expected near '}'", "; there may be a comma too many"},
+        {"token near ']'", "; there may be a comma too many"},
+        {"near '/'", "; JSON has no comments"},
+        {"near '#'", "; JSON has no comments"},
+        {"near '''", "; JSON takes double quotes"},
+        {"near 'True'", "; write true"},
+        {"near 'False'", "; write false"},
+        {"near 'None'", "; write null"},
+        {"invalid escape", "; write a path with / or \\\\"},
+    };
+    for (size_t i = 0; i < COUNT_OF(slips); i++)
+        if (strstr(error->text, slips[i][0])) return slips[i][1];
+    return "";
+}
+
 fault *json_parse(const char *text, size_t size, json_t **value) {
     size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t error;
     *value = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
     if (*value) return NULL;
-    return fault_with(fault_new(FAULT_bad_json, "invalid JSON: %s", error.text), "line", json_integer(error.line));
+    return fault_with(fault_new(FAULT_bad_json, "invalid JSON: %s%s", error.text, explain(&error)), "line",
+                      json_integer(error.line));
 }
 
 static void write_real(FILE *out, double number) {

@@ -45,6 +45,16 @@ static fault *check_owner(const char *path, const job *j) {
     /* A shard writes the manifest before all else, so it is read after the list. */
     json_auto_t *names = file_list(path), *manifest = json_load_file(manifest_path, 0, NULL);
     if (json_equal(json_object_get(manifest, "job"), j->identity)) return NULL;
+    const char *input;
+    json_t *hash;
+    json_object_foreach(json_object_get(manifest, "files"), input, hash) {
+        json_t *now = json_object_get(j->inputs.hashes, input);
+        if (now && !json_equal(now, hash))
+            return fault_new(FAULT_exists,
+                             "%s holds the output of a different job, because %.200s has changed since; choose another "
+                             "--out, or remove it",
+                             path, input);
+    }
     if (json_object_get(manifest, "job"))
         return fault_new(FAULT_exists, "%s holds the output of a different job; choose another --out, or remove it",
                          path);

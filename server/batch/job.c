@@ -208,6 +208,20 @@ static fault *check_runs(job *j, uint64_t *last_step) {
     return NULL;
 }
 
+static fault *check_swept_key(const job *j, const sweep_key *key, json_t *keys) {
+    AUTO_FREE char *path = check_path("sweep", key->name);
+    if (strcmp(key->name, "count") == 0 && job_state_sets_count(j, keys))
+        return check_fault(path, "would have no effect, because the state file sets the count");
+    for (const schedule_entry *e = j->schedule.entries; e < j->schedule.entries + j->schedule.count; e++)
+        if (e->step == j->first_step && sweep_is_set_by(key, e->change))
+            return check_fault(path, "is overridden before the first step by schedule[%zu]; remove it there", e->place);
+    return NULL;
+}
+
+bool job_state_sets_count(const job *j, json_t *keys) {
+    return json_object_get(keys, "state") && !j->model->population;
+}
+
 static fault *read_outputs(job *j) {
     json_t *given = json_object_get(j->document, "outputs"), *output;
     j->outputs = given ? json_copy(given) : json_array();
@@ -255,6 +269,7 @@ static fault *read_course(job *j) {
     TRY(job_make_run(j, 0, false, &first));
     start.settings = first.settings;
     TRY(schedule_read(json_object_get(j->document, "schedule"), &start, &j->inputs, measures, &j->schedule));
+    for (int k = 0; k < j->sweep.count; k++) TRY(check_swept_key(j, &j->sweep.keys[k], first.keys));
     TRY(read_outputs(j));
     j->measures = json_array();
     const char *name;

@@ -43,3 +43,5 @@ void job_free_run(job_run *run);
 double job_size(const job *j, json_t *keys);
 /* {"name", "model"} */
 json_t *job_title(const job *j);
+/* Whether a run with these keys ignores their "count". */
+bool job_state_sets_count(const job *j, json_t *keys);

@@ -45,7 +45,8 @@ static void write_facts(FILE *out, const charts_source *s) {
     json_t *swept = json_object_get(j->document, "sweep"), *value;
     write_fact(out, "model", j->model_name);
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if ((value = json_object_get(j->document, keys[i])) && !json_object_get(swept, keys[i]))
+        if ((value = json_object_get(j->document, keys[i])) && !json_object_get(swept, keys[i]) &&
+            !(strcmp(keys[i], "count") == 0 && job_state_sets_count(j, j->document)))
             write_fact(out, keys[i], value);
     const char *name;
     json_object_foreach(json_object_get(j->document, "params"), name, value) {

@@ -25,8 +25,8 @@ fault *schedule_blame(fault *f, const char *place) {
 }
 
 json_t *schedule_state_change(json_t *keys) {
-    return json_pack("{s{sO*sO*}}", "state", "columns", json_object_get(keys, "columns"), "up",
-                     json_object_get(keys, "up"));
+    return json_pack("{s{sO*sO*sO*}}", "state", "columns", json_object_get(keys, "columns"), "decimal",
+                     json_object_get(keys, "decimal"), "up", json_object_get(keys, "up"));
 }
 
 static fault *read_reset(rehearsal *r, json_t *spec, schedule_entry *entry) {

@@ -90,6 +90,7 @@ static fault *check_range(range *r, const char *path) {
         {"seed", CHECK_WHOLE, .max = UINT32_MAX},
         {0},
     };
+    if (json_object_get(r->spec, "step")) return check_fault(path, "takes its step as \"by\"");
     TRY(check_object(r->spec, path, rules));
     r->logarithmic = json_string_is(json_object_get(r->spec, "scale"), "log");
     bool counted = json_object_get(r->spec, "count"), sampled = json_object_get(r->spec, "samples");
@@ -120,10 +121,17 @@ static fault *read_key(const model *m, json_t *spec, sweep_key *key) {
     }
     if (!json_is_object(spec))
         return check_fault(path, "must be a list of values, or a range such as {\"from\": 1, \"to\": 2, \"count\": 5}");
+    const char *inner = json_object_iter_key(json_object_iter(spec));
+    if (inner && strcmp(key->name, "params") == 0)
+        return check_fault(path, "takes a list; to vary one parameter, write \"params.%.80s\"", inner);
     range r = {spec, key->name, .whole = takes_whole_numbers(m, key->name)};
     TRY(check_range(&r, path));
     *key = (sweep_key){key->name, json_array(), 0, json_object_get(spec, "samples"), r.logarithmic};
-    for (size_t i = 0; i < r.count; i++) json_array_append_new(key->values, value_at(&r, i));
+    for (size_t i = 0; i < r.count; i++) {
+        json_array_append_new(key->values, value_at(&r, i));
+        if (i && !key->sampled && json_equal(json_array_get(key->values, i - 1), json_array_get(key->values, i)))
+            return check_fault(path, "has fewer than %zu different values in its range; ask for fewer", r.count);
+    }
     return NULL;
 }
 
@@ -147,6 +155,31 @@ static fault *lay_out(sweep *s) {
     return NULL;
 }
 
+bool sweep_is_set_by(const sweep_key *key, json_t *settings) {
+    size_t length = strcspn(key->name, "."), i;
+    json_t *set = json_object_getn(settings, key->name, length), *value, *unused;
+    if (key->name[length]) return json_object_get(set, key->name + length + 1);
+    if (!json_is_object(set)) return set;
+    const char *inner;
+    json_array_foreach(key->values, i, value) {
+        json_object_foreach(value, inner, unused) {
+            if (json_object_get(set, inner)) return true;
+        }
+    }
+    return false;
+}
+
+/* "params.speed" beside a "params" that has a speed would label runs with values that they never had. */
+static fault *check_overlap(const sweep *s, const sweep_key *key) {
+    const char *dot = strchr(key->name, '.');
+    json_auto_t *settings = json_object();
+    if (dot) json_object_setn_new(settings, key->name, (size_t)(dot - key->name), json_pack("{sn}", dot + 1));
+    for (const sweep_key *other = s->keys; other < s->keys + s->count; other++)
+        if (other != key && sweep_is_set_by(other, settings))
+            return check_fault("sweep", "varies %s twice, because %s has it too", key->name, other->name);
+    return NULL;
+}
+
 fault *sweep_read(json_t *spec, const model *m, sweep *s) {
     *s = (sweep){.runs = 1};
     if (json_object_size(spec) > SWEEP_MAX_KEYS)
@@ -157,6 +190,7 @@ fault *sweep_read(json_t *spec, const model *m, sweep *s) {
         s->keys[s->count].name = name;
         TRY(read_key(m, values, &s->keys[s->count++]));
     }
+    for (int k = 0; k < s->count; k++) TRY(check_overlap(s, &s->keys[k]));
     return lay_out(s);
 }
 

@@ -26,3 +26,5 @@ size_t sweep_index(const sweep_key *key, size_t run);
 json_t *sweep_value(const sweep_key *key, size_t run);
 /* Puts a run's values into a job's keys. It copies the objects there before it changes them. */
 void sweep_apply(const sweep *s, size_t run, json_t *keys);
+/* Whether settings, such as a change, give a value to something that the key varies. */
+bool sweep_is_set_by(const sweep_key *key, json_t *settings);

@@ -176,9 +176,12 @@ static fault *match_unnamed(matching *job) {
     size_t useful = count_useful(job);
     if (useful == 3) json_array_append_new(job->list, json_string("position"));
     if (useful == 3) return match_by_place(job);
-    return fault_new(FAULT_bad_columns, "the file has %zu column%s and no names for them; list them in order, as in %s",
-                     useful, useful == 1 ? "" : "s",
-                     useful == 2 ? "columns=x,y,z=0" : "columns=x,y,z,skip, with a field or skip for each");
+    return fault_new(
+        FAULT_bad_columns, "the file has %zu column%s and no names for them; list them in order, as in %s", useful,
+        useful == 1 ? "" : "s",
+        useful == 2
+            ? "columns=x,y,z=0"
+            : "columns=x,y,z,skip, with a field or skip for each; or transpose it, if its columns are the particles");
 }
 
 /* pscale and radius are the size in an exported PLY file. */
@@ -194,7 +197,12 @@ static fault *refuse_name(const intake *in, const intake_column *c) {
                          "the %s \"%.80s\" fits no field; map it with columns=%.80s:FIELD, or skip it with "
                          "columns=%.80s:skip, or skip all such with columns=*:skip",
                          in->noun, c->name, c->name, c->name);
-    return fault_suggest(f, c->name, known);
+    if (strncmp(c->name, "arr_", 4) == 0)
+        return fault_with(
+            f, "message",
+            json_sprintf("%s; or list the arrays in order, as in columns=position,velocity", fault_message(f)));
+    /* "x" is no likely meaning of "vx". */
+    return strlen(c->name) > 2 ? fault_suggest(f, c->name, known) : fault_list(f, known);
 }
 
 static fault *match_by_name(matching *job, intake_column *c) {

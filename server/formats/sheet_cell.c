@@ -94,6 +94,8 @@ static bool read_local_number(const char *text, size_t length, sheet_style style
     if (end == copy) return false;
     end = ungroup(copy + (*copy == '-' || *copy == '+'), end, style, mark);
     length = (size_t)(end - copy);
+    for (char *c = copy; c + 1 < end; c++)
+        if (toupper((unsigned char)*c) == 'D' && (c[1] == '+' || c[1] == '-')) *c = 'e'; /* Fortran's doubles. */
     char *comma = memchr(copy, ',', length);
     if (!*mark) *mark = comma ? SHEET_COMMA : memchr(copy, '.', length) ? SHEET_POINT : SHEET_NO_MARK;
     if (comma && comma + 1 < end) *comma = '.';

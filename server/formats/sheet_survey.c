@@ -54,7 +54,11 @@ static json_t *split(const line *l, char delimiter) {
     return job.cells;
 }
 
+/* The words for a missing one count, so that a row of them is refused and not taken for a header. */
 static bool is_number(const sample *s, const char *text) {
+    static const char *const missing[] = {"NA", "N/A", "null", "None"};
+    for (size_t i = 0; i < COUNT_OF(missing); i++)
+        if (strcasecmp(text, missing[i]) == 0) return true;
     return sheet_number(text, strlen(text), s->style, &(double){0}, &(sheet_mark){0});
 }
 
@@ -128,6 +132,12 @@ static size_t count_known(const sample *s, json_t *cells) {
     return known;
 }
 
+/* A comment may have other words around its names, as in "columns: x y z [m]". */
+static void keep_known(const sample *s, json_t *cells) {
+    for (size_t i = MIN(json_array_size(cells), MAX_COLUMNS); i--;)
+        if (!intake_knows(s->in, cell(cells, i))) json_array_remove(cells, i);
+}
+
 /* The line before the rows that has the most names of fields. Its delimiter may be another, as numpy.savetxt allows. */
 static line *find_known_header(sample *s, size_t rows) {
     line *best = NULL;
@@ -135,6 +145,7 @@ static line *find_known_header(sample *s, size_t rows) {
     for (line *l = s->lines; l < s->lines + rows; l++) {
         for (const char *d = delimiters; *d; d++) {
             json_auto_t *cells = split(l, *d);
+            if (l->comment && width && json_array_size(cells) > width) keep_known(s, cells);
             bool fits = !width || json_array_size(cells) == width;
             if (!fits && (l->comment || *d != s->style.delimiter)) continue;
             size_t known = count_known(s, cells), score = known ? 4 * known + 2 * fits + (*d == s->style.delimiter) : 0;
@@ -210,9 +221,11 @@ static fault *start_without_header(const sample *s, const line *usual, sheet *ou
     if (!usual)
         return fault_new(FAULT_bad_csv,
                          "the file has no rows of numbers; send an NPZ, NPY, PLY or CSV file with curl -T");
+    if (strcmp(cell(usual->cells, 0), "v") == 0 || strcmp(cell(usual->cells, 0), "f") == 0)
+        return fault_new(FAULT_bad_csv, "the file looks like an OBJ mesh; export it as PLY");
     const line *l = s->lines, *rows = l + find_rows(s, usual);
     while (l < rows && (l->comment || !is_number(s, cell(l->cells, 0)))) l++;
-    if (counts_up(l->cells, 0) && memchr(usual->start, '.', (size_t)(usual->end - usual->start)))
+    if (counts_up(l->cells, 0))
         return fault_new(FAULT_bad_csv,
                          "line %zu could be a particle or the numbers of the columns; put a header such as x,y,z "
                          "above it or in its place",

@@ -64,10 +64,12 @@ fault *movie_end_part(movie *m) {
 
 static fault *start_part(movie *m, size_t part, const raster *frame) {
     AUTO_FREE char *path = part_path(m, part);
-    AUTO_FREE char *codec = strcmp(m->format, "mp4") == 0
-                                ? memory_format("libx264 -preset veryfast -crf %d", 13 + (100 - m->quality) * 38 / 100)
-                                : memory_format("libvpx-vp9 -deadline realtime -cpu-used 6 -row-mt 1 -b:v 0 -crf %d",
-                                                20 + (100 - m->quality) * 43 / 100);
+    /* With B-frames, a short last part would leave the joined video with too short a duration. */
+    AUTO_FREE char *codec =
+        strcmp(m->format, "mp4") == 0
+            ? memory_format("libx264 -preset veryfast -bf 0 -crf %d", 13 + (100 - m->quality) * 38 / 100)
+            : memory_format("libvpx-vp9 -deadline realtime -cpu-used 6 -row-mt 1 -b:v 0 -crf %d",
+                            20 + (100 - m->quality) * 43 / 100);
     /* Both codecs want even sides, and the raster repeats its last column and row. */
     unsigned width = roundup(frame->width, 2U), height = roundup(frame->height, 2U);
     AUTO_FREE char *options = memory_format(

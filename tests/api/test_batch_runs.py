@@ -210,7 +210,11 @@ def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ('{"model": "boids",\n"steps": 1,\n}', "line 3"),
+        (
+            '{"model": "boids",\n"steps": 1,\n}',
+            "line 3: invalid JSON: string or '}' expected near '}'; there may be a comma",
+        ),
+        ("{'steps': 1}", "JSON takes double quotes"),
         ("[]", "object"),
         ('{"steps": 1}', "model is required"),
         ('{"model": "boids"}', "steps is required"),
@@ -236,6 +240,13 @@ def test_a_terminal_gets_a_bar_with_the_time_left(tmp_path):
         ({"sweep": {"dt": {"from": 0, "to": 2, "count": 3, "scale": "log"}}}, "sweep.dt has a log scale"),
         ({"sweep": {"seed": {"from": 0, "to": 999}, "count": {"from": 1, "to": 101}}}, "limit of 100000"),
         ({"sweep": {k: {"from": 1, "to": 2, "samples": len(k)} for k in ("dt", "seed")}}, "same number of samples"),
+        ({"sweep": {"dt": {"from": 1, "to": 2, "step": 1}}}, 'as "by"'),
+        ({"sweep": {"params": {"speed": [1, 2]}}}, 'write "params.speed"'),
+        ({"sweep": {"seed": {"from": 1, "to": 2, "count": 5}}}, "fewer than 5 different values"),
+        ({"sweep": {"params.speed": [1, 2], "params": [{"legs": 1}, {"speed": 3}]}}, "varies params.speed twice"),
+        ({"sweep": {"count": [1, 2]}, "state": "walk.glsl"}, "the state file sets the count"),
+        ({"sweep": {"dt": [1, 0.5]}, "schedule": [{"step": 0, "dt": 1}]}, "sweep.dt is overridden"),
+        ({"sweep": {"params.legs": [1]}, "schedule": [{"step": 0, "params": {"legs": 1}}]}, "by schedule[0]"),
         ({"schedule": [{"dt": 1}]}, "schedule[0].step is required"),
         ({"schedule": [{"step": 11, "dt": 1}]}, "schedule[0].step must be a whole number from 0 to 10"),
         ({"schedule": [{"step": 5}, {"step": 1, "params": {"sped": 1}}]}, "schedule[1]: params has no"),

@@ -49,6 +49,12 @@ def test_every_kind_of_change_also_across_resets_and_a_fork(api, create, repeate
         assert "checkpoint" in repeated(branch)
 
 
+def test_a_state_keeps_the_options_that_it_was_read_with(create, repeated):
+    session = create("tally.glsl")
+    session.request("PUT", "/state.csv?decimal=comma&up=z&columns=a:x", b"a;y;z\n1,234;2;3\n")
+    repeated(session)
+
+
 def test_changes_to_a_running_flock(create, repeated):
     session = create("boids", count=200, seed=3, paused=False, rate="max")
     session.set_params(speed=5)

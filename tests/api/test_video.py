@@ -35,6 +35,8 @@ def test_each_frame_appears_once_across_a_stop_and_a_kill(tmp_path):
     for name, codec, fps in ("video.mp4", "h264", 30), ("video.webm", "vp9", 24):
         probe = json.loads(run("ffprobe", "-show_streams", "-show_frames", "-of", "json", folder / name).stdout)
         assert [(one["codec_name"], one["width"], one["height"]) for one in probe["streams"]] == [(codec, 68, 36)]
+        if codec == "h264":
+            assert float(probe["streams"][0]["duration"]) == 15 / fps
         times = [float(frame["pts_time"]) for frame in probe["frames"]]
         np.testing.assert_allclose(times, np.arange(15) / fps, atol=0.002)
         command = ["ffmpeg", "-i", folder / name, "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
