@@ -1,5 +1,5 @@
 import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
-import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
+import { bracketMatching, forceParsing, indentOnInput, indentUnit } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { drawSelection, EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
@@ -59,6 +59,8 @@ export class Editor {
       EditorView.updateListener.of(({ docChanged }) => docChanged && events.changed()),
     ];
     this.view = new EditorView({ parent, doc, extensions });
+    // Otherwise the rest is coloured in idle time, of which a page that draws has little.
+    forceParsing(this.view, this.view.state.doc.length);
   }
 
   get text(): string {
