@@ -83,9 +83,13 @@ fault *stream_start(void) {
         {.name = "shoal", .callback = on_socket, .rx_buffer_size = 4096, .tx_packet_size = 1 << 20},
         {0},
     };
+    /* By default a pong is due within 10 s, but a slow client may take far longer to read as far as the ping. TCP
+     * itself ends a connection whose peer has gone. */
+    static const lws_retry_bo_t pings = {.secs_since_valid_ping = 300, .secs_since_valid_hangup = UINT16_MAX};
     lws_set_log_level(0, NULL);
     struct lws_context_creation_info info = {.port = CONTEXT_PORT_NO_LISTEN_SERVER,
                                              .protocols = protocols,
+                                             .retry_and_idle_policy = &pings,
                                              .gid = (__typeof__(info.gid))-1,
                                              .uid = (__typeof__(info.uid))-1,
                                              .options = LWS_SERVER_OPTION_EXPLICIT_VHOSTS};
