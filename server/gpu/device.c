@@ -131,7 +131,10 @@ fault *device_open(int egl_index, device_limits *limits) {
 }
 
 fault *device_check(void) {
-    GLenum error = glGetError();
+    /* A driver may keep several errors, in any order. One that is left would be blamed on the next call. */
+    GLenum error = GL_NO_ERROR;
+    for (GLenum next; error != GL_CONTEXT_LOST && (next = glGetError()) != GL_NO_ERROR;)
+        if (error != GL_OUT_OF_MEMORY || next == GL_CONTEXT_LOST) error = next;
     if (error == GL_OUT_OF_MEMORY) return fault_new(FAULT_does_not_fit, "the device is out of memory");
     if (error == GL_CONTEXT_LOST || glGetGraphicsResetStatus() != GL_NO_ERROR)
         return fault_new(FAULT_worker_failed, "the device was reset");
