@@ -121,9 +121,15 @@ void http_serve(void) {
     loop_set_timer(&timer, MHD_get_timeout(server, &milliseconds) == MHD_YES ? 1e-3 * (double)milliseconds : INFINITY);
 }
 
+static void serve(void *unused) { http_serve(); }
+
+void http_refuse(void) {
+    stopping = true;
+    sockets.ready = timer.ready = serve;
+}
+
 void http_stop(void) {
     if (!server) return;
-    stopping = true;
     MHD_quiesce_daemon(server);
     http_serve();
     MHD_stop_daemon(server);

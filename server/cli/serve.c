@@ -126,6 +126,7 @@ static int serve(void) {
         stream_wait();
         loop_dispatch(false);
     }
+    http_refuse();
     queue_stop();
     session_stop_all(&hurrying);
     queue_wait(&hurrying);

@@ -54,15 +54,18 @@ suite("trouble", (test) => {
     await page.getByText("The session has failed").waitFor({ state: "hidden" });
   });
 
-  test("a dead worker is told apart from a lost connection", async ({ daemon, watch }) => {
+  test("a dead worker is told apart from a lost connection, and restarts in a click", async ({ daemon, watch }) => {
     const others = daemon.workers();
     await daemon.create("victim");
     const page = await watch("victim");
     const started = daemon.workers().filter((pid) => !others.includes(pid));
     assert.equal(started.length, 1);
     process.kill(started[0], "SIGKILL");
-    await assertShows(page, "Delete it and start another");
+    await assertShows(page, "The session has failed");
     await page.reload();
     await assertShows(page, (await daemon.api("GET", "sessions/victim")).error.message);
+    await page.getByRole("button", { name: "Restart" }).click();
+    await page.locator('[data-link="live"]').waitFor();
+    assert.equal((await daemon.api("GET", "sessions/victim")).status, "paused");
   });
 });

@@ -122,6 +122,7 @@ export const rest = {
   restore: (name: string, checkpoint: Blob) => request<Session>("PUT", `${sessionPath(name)}/checkpoint`, checkpoint),
   stats: (name: string) => request<FullStats>("GET", `${sessionPath(name)}/stats`),
   step: (name: string, steps: number) => request<Session>("POST", `${sessionPath(name)}/step`, { steps }),
+  restart: (name: string) => request<Session>("POST", `${sessionPath(name)}/restart`),
   reset: (name: string) => request<Session>("POST", `${sessionPath(name)}/reset`),
   fork: (name: string, copy: string) => request<Session>("POST", `${sessionPath(name)}/fork`, { name: copy }),
 };

@@ -3,29 +3,28 @@ import type { Session } from "../../api/types";
 import { button, el, setNote, setText } from "../dom";
 import { icon } from "../icons";
 
-const WAYS_ON = new Map([
-  ["not_finite", "Reset it, or upload finite values."],
-  ["worker_failed", "Delete it and start another."],
-]);
-
 /** Says why the picture stands still, or what the daemon warns of. */
 export class Notice {
   private readonly title = el("strong");
   private readonly cause = el("span");
   private readonly advice = el("span", { class: "advice" });
   private readonly close = button({ class: "icon", "aria-label": "Dismiss" }, () => this.dismiss(), icon("close"));
+  private readonly restart = button({ class: "primary restart" }, () => this.onRestart(), "Restart");
   readonly element = el(
     "div",
     { class: "notice", role: "status", hidden: "" },
     this.title,
     this.cause,
     this.advice,
+    this.restart,
     this.close,
   );
   private dismissed: string | null = null;
 
+  constructor(private readonly onRestart: () => void) {}
+
   update(link: Link, session: Session | null): void {
-    this.close.hidden = true;
+    this.close.hidden = this.restart.hidden = true;
     if (session && !session.warning) this.dismissed = null;
     if (link === "reconnecting") {
       this.show("warning", "Reconnecting…", "The connection to the daemon is down.");
@@ -33,11 +32,7 @@ export class Notice {
       const title = session ? "This session was deleted" : "There is no such session";
       this.show("warning", title, "", "It will appear here if one of this name is started.");
     } else if (link === "recovering") {
-      this.show(
-        "warning",
-        "Recovering…",
-        "The daemon has restarted, and is replaying this session from its last checkpoint.",
-      );
+      this.show("warning", "Recovering…", "The daemon is replaying this session from its last checkpoint.");
     } else if (session?.error) {
       const { code, message } = session.error;
       const failed = session.status === "failed";
@@ -45,8 +40,9 @@ export class Notice {
         failed ? "failure" : "warning",
         `The session has ${failed ? "failed" : "stopped"}`,
         message,
-        WAYS_ON.get(code),
+        code === "not_finite" ? "Reset it, or upload finite values." : "",
       );
+      this.restart.hidden = code !== "worker_failed";
     } else if (session?.warning && session.warning !== this.dismissed) {
       this.show("warning", "Warning", session.warning);
       this.close.hidden = false;

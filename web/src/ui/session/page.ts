@@ -37,7 +37,7 @@ const link = guessLink();
 class SessionPage implements LiveListener {
   private readonly canvas = el("canvas");
   private readonly drawer = el("aside", { class: "drawer", "aria-label": "Controls" });
-  private readonly notice = new Notice();
+  private readonly notice = new Notice(() => this.command(rest.restart(this.live.name)));
   private readonly toast = new Toast();
   private readonly blank = el("p", { class: "notice", hidden: "" });
   private readonly hookError = el("code");
