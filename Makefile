@@ -11,6 +11,7 @@
 # make install, make uninstall  take PREFIX (/usr/local) and DESTDIR
 # make deb    installs what is missing, and builds build/shoal_VERSION_ARCHITECTURE.deb
 # make test-install  tries the package, and an install from a clone, each in a minimal Debian root
+# make test-service  tries the systemd unit in an emulated x86-64 machine
 # make test-minimal  tries `make run` and `make test` in such a root
 
 BUILD ?= build

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: deps.sh GROUP...   (build, test, slurm, bench, lint, sanitize, deb, root)
+# Usage: deps.sh GROUP...   (build, test, slurm, bench, lint, sanitize, deb, root, machine)
 # Installs the Debian or Ubuntu packages that those groups need and this machine lacks, and says which.
 set -euo pipefail
 
@@ -31,6 +31,7 @@ for group in "$@"; do
     sanitize) wanted+=(clang libclang-rt-dev llvm python3-numpy python3-pytest) ;;
     deb) wanted+=(dpkg-dev) ;;
     root) wanted+=(debootstrap debian-archive-keyring ca-certificates git) ;;
+    machine) wanted+=(qemu-system-x86 e2fsprogs) ;;
     *)
         echo "deps.sh: there is no group '$group'" >&2
         exit 2

@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 DOCS = $(DESTDIR)$(PREFIX)/share/doc/shoal
 INSTALLED = bin/shoal share/man/man1/shoal.1 share/bash-completion/completions/shoal lib/systemd/system/shoal.service
 
-.PHONY: install uninstall deb dist test-install test-minimal
+.PHONY: install uninstall deb dist test-install test-service test-minimal
 
 install: $(BUILD)/shoal $(BUILD)/viewer-notices.txt
 	install -d $(foreach folder,$(dir $(INSTALLED)),"$(DESTDIR)$(PREFIX)/$(folder)")
@@ -36,6 +36,10 @@ test-install: deb
 	@deploy/deps.sh root
 	tests/install/roots.sh package $(BUILD)/shoal_*.deb
 	tests/install/roots.sh clone
+
+test-service: deb
+	@deploy/deps.sh root machine
+	tests/install/roots.sh service $(BUILD)/shoal_*.deb
 
 test-minimal:
 	@deploy/deps.sh root

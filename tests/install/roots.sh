@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: roots.sh package FILE.deb | clone | minimal   (run by `make test-install` and `make test-minimal`)
+# Usage: roots.sh package FILE.deb | service FILE.deb | clone | minimal   (run by deploy/install.mk)
 # Makes a minimal Debian 12 root, and tries one way of installing there. A clone has what is committed.
 set -euo pipefail
 if ((EUID != 0)); then exec sudo "$0" "$@"; fi
@@ -53,6 +53,23 @@ try_package() {
     use_as_user
     in_root 'apt-get purge -qq -y shoal >/dev/null'
     [[ -z $(find "$root"/{usr,etc} -name '*shoal*') ]]
+}
+
+# The machine is emulated and has no network.
+try_service() {
+    cp "$1" "$root/opt/shoal.deb"
+    install "$here/service.sh" "$root/opt/service.sh"
+    add --no-install-recommends systemd-sysv udev kmod linux-image-amd64 /opt/shoal.deb libgl1-mesa-dri curl
+    rm "$root/usr/sbin/policy-rc.d"
+    umount "$root"/{proc,sys,dev/shm,dev/pts}
+    mount -t tmpfs tmpfs /mnt
+    mke2fs -q -t ext4 -d "$root" /mnt/disk 3G
+    local test='systemd.run=/opt/service.sh systemd.run_success_action=poweroff systemd.run_failure_action=poweroff'
+    timeout 3600 qemu-system-x86_64 -m 2G -cpu max -nic none -display none -serial stdio -no-reboot \
+        -drive file=/mnt/disk,format=raw,if=virtio -kernel "$root"/boot/vmlinuz-* -initrd "$root"/boot/initrd.img-* \
+        -append "root=/dev/vda rw console=ttyS0 quiet panic=-1 systemd.default_device_timeout_sec=600 $test" </dev/null |
+        tee /mnt/console
+    grep -q ': SERVICE PASSED' /mnt/console
 }
 
 try_clone() {
