@@ -2,16 +2,16 @@
   "description": "A whirl of stars, found by folding space along each pixel's ray",
   "size": [640, 360], "dt": 0.016666666666666666,
   "params": {
-    "grey": {"type": "bool", "default": false},
+    "grey": {"type": "bool", "default": true},
     "depths": {"type": "int", "default": 100, "min": 1, "max": 500, "description": "Samples along each ray"},
     "spacing": {"type": "float", "default": 0.035, "min": 0, "max": 0.2, "description": "From one depth to the next"},
     "origin": {"type": "vec3", "default": [0.22, 0.9, -1.9], "min": -5, "max": 5, "description": "Where rays start"},
     "fold": {"type": "float", "default": 0.659, "min": 0, "max": 2, "description": "How far each fold shifts space"},
     "twist": {"type": "float", "default": 2.2, "min": 0, "max": 10},
-    "brightness": {"type": "float", "default": 0.0005, "min": 0, "max": 0.02},
+    "brightness": {"type": "float", "default": 0.0015, "min": 0, "max": 0.02},
     "haze": {"type": "float", "default": 0.175, "min": 0, "max": 1, "description": "Light from the last depth"},
-    "glow": {"type": "float", "default": 0.15, "min": 0, "max": 2, "description": "Blue light across the picture"},
-    "halo": {"type": "float", "default": 0, "min": 0, "max": 2, "description": "White light around the centre"}
+    "glow": {"type": "float", "default": 1, "min": 0, "max": 2, "description": "Blue light across the picture"},
+    "halo": {"type": "float", "default": 0.9, "min": 0, "max": 2, "description": "White light around the centre"}
   }
 }*/
 const int FOLDS = 8; // A constant, so that the compiler unrolls the loop.

@@ -6,6 +6,7 @@
 #include "session/inside.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -109,6 +110,7 @@ void registry_drop(session *s, fault *why) {
     json_t *owned[] = {s->source_hash, s->settings, s->state, s->stand_in, s->warning, s->recording};
     for (size_t i = 0; i < COUNT_OF(owned); i++) json_decref(owned[i]);
     free(s);
+    malloc_trim(0); /* An idle daemon on a shared machine shouldn't sit on its peak. */
 }
 
 fault *registry_discard(session *s) {

@@ -95,7 +95,7 @@ def starfield(u, t, params, rng=None):
 def test_starfield(create, rng):
     session = create("starfield", size=[49, 27], dt=2.9)
     u = offsets(session) / 49
-    for change in {}, {"grey": True, "brightness": 0.0015, "glow": 1, "halo": 0.9}, {"grey": False}, {"depths": 7}:
+    for change in {}, {"grey": False}, {"brightness": 0.0005, "glow": 0.15, "halo": 0}, {"depths": 7}:
         session.set_params(**change)
         t, params = session.get()["time"], session.get("/params")
         # The folds magnify rounding at some pixels. Disturbed runs of the reference show by how much.

@@ -59,6 +59,20 @@ suite("access", (test) => {
     assert.equal(await page.getByRole("alert").count(), 0);
   });
 
+  test("the owner can try a view-only link without losing their own token", async ({ daemon, watch }) => {
+    await daemon.create("own");
+    const page = await watch("own");
+    const { view_token } = await daemon.api("GET", "access");
+    await page.goto(`${daemon.url}/#session=own&token=${view_token}`);
+    await assertShows(page, "View only");
+    await page.reload();
+    await assertShows(page, "View only");
+    const other = await page.context().newPage();
+    await other.goto(`${daemon.url}/#session=own`);
+    await other.getByRole("button", { name: "Step" }).click();
+    await assertShows(other, "step 1");
+  });
+
   test("--no-auth needs no login", async ({ open }) => {
     const daemon = new Daemon();
     try {

@@ -7,7 +7,7 @@ import "./styles/session.css";
 import "./styles/controls.css";
 import "./styles/workbench.css";
 import { onUnauthorized, rest } from "./api/rest";
-import { currentToken, keepToken } from "./api/token";
+import { currentToken, keepToken, shareToken } from "./api/token";
 import { dropToken, parseRoute, type Route, replaceRoute } from "./route";
 import { homePage } from "./ui/home/page";
 import { jobsPage } from "./ui/jobs/page";
@@ -39,6 +39,8 @@ async function navigate(token: string | null): Promise<void> {
   if (token !== null) {
     keepToken(token);
     dropToken();
+    // A refusal shows the login page by itself.
+    rest.access().then(shareToken, () => {});
     if (route.session === null && !route.jobs && route.job === null) {
       route.session = await onlySession();
       if (signal.aborted) return;

@@ -1,6 +1,6 @@
 import { type Closing, UNDECODABLE } from "../receiver/messages";
 import { repeat, sleep } from "../timing";
-import { hasCode, request, rest } from "./rest";
+import { hasCode, rest } from "./rest";
 import { type Delivery, Stream, type StreamOptions } from "./stream";
 import type { Access, Model, Session } from "./types";
 
@@ -93,7 +93,7 @@ export class LiveSession {
 
   // A browser hides why a WebSocket was refused, so REST is asked first.
   private async connect(signal: AbortSignal): Promise<void> {
-    const [session, access] = await Promise.all([rest.session(this.name), request<Access>("GET", "v1/access")]);
+    const [session, access] = await Promise.all([rest.session(this.name), rest.access()]);
     if (signal.aborted) return;
     this.listener.access(access);
     if (session.recovering) return this.setLink("recovering");

@@ -1,5 +1,5 @@
 import { currentToken } from "./token";
-import type { Model, Session, Settings, Size, Stats } from "./types";
+import type { Access, Model, Session, Settings, Size, Stats } from "./types";
 
 export interface Diagnostic {
   line: number;
@@ -98,7 +98,8 @@ interface Device {
 export const rest = {
   file: async (name: string, route: string, signal: AbortSignal) =>
     (await download(`${sessionPath(name)}/${route}`, signal)).blob,
-  mayChange: async () => (await request<{ access: string }>("GET", "v1/access")).access === "full",
+  access: () => request<Access>("GET", "v1/access"),
+  mayChange: async (): Promise<boolean> => (await rest.access()).access === "full",
   /** Whether new sessions run on the CPU. */
   isSoftware: async () =>
     (await request<{ devices: Device[] }>("GET", "v1/devices")).devices.some(
