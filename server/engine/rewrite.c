@@ -54,7 +54,10 @@ void rewrite_loops(FILE *out, const char *code) {
 }
 
 char *rewrite_prepare(const char *code) {
-    const char *function = source_find_function(code, FUNCTIONS_PREPARE, &(bool){false});
+    bool fits;
+    const char *function = source_find_function(code, FUNCTIONS_PREPARE, &fits);
+    /* An open brace can make it part of a declaration that was blanked. The compiler then has the say. */
+    if (!fits) return memory_format("%s", code);
     const char *name = source_skip_blanks(source_find_word(function, "PerStep") + strlen("PerStep")),
                *c = strchr(function, '{');
     AUTO_FREE char *parameter = memory_format("%.*s", (int)source_word_length(name), name);

@@ -76,3 +76,11 @@ def test_a_slip(api, good, bad, line, word):
     assert good in VALID
     first = diagnose(api, VALID.replace(good, bad))[0]
     assert (first["line"], word in first["message"]) == (line, True), first
+
+
+def test_a_brace_that_is_left_open_before_prepare(api):
+    source = """/*{"size": [4, 4], "per_step": {"gain": "float"}}*/
+    vec4 pixel(vec2 at) { return gl_FragCoord;
+    void prepare(inout PerStep v) { v.gain = 1.0; }
+    }"""
+    assert diagnose(api, source)[0]["line"] in (2, 3)
