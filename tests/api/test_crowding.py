@@ -52,6 +52,7 @@ def test_strangers_who_fill_every_connection_displace_only_one_another(daemon, a
         assert kept.sock.getsockname()[1] == port
 
 
+@pytest.mark.unsanitized
 def test_stalled_transfers_and_viewers_give_way(tmp_path):
     """One test, because both take the same wait."""
     with serving(tmp_path, "--transfer-memory", "32") as (daemon, client), ExitStack() as stack:

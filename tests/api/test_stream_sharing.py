@@ -169,6 +169,7 @@ def drain(sockets, size):
     ],
     ids=["points", "jpeg", "vp8"],
 )
+@pytest.mark.unsanitized
 def test_100_viewers_with_10_stalled_leave_memory_and_descriptors_flat(daemon, create, model, settings, options):
     others = daemon.workers()
     session = create(model, paused=False, **settings)

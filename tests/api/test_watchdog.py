@@ -13,6 +13,8 @@ from saving import everything, folder_of, meddle, own_witness, serving
 from stream_client import Stream
 from support import ENDLESS, await_step, is_worker, pick, refused
 
+pytestmark = pytest.mark.unsanitized
+
 
 @pytest.fixture(scope="module")
 def strict(tmp_path_factory):

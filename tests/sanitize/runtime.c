@@ -11,11 +11,12 @@ const char *__lsan_default_options(void) { return "print_suppressions=0"; }
 /* Mesa keeps a little for each context and shader. */
 const char *__lsan_default_suppressions(void) { return "leak:_dri.so\nleak:libEGL_mesa\nleak:libLLVM\n"; }
 
-const char *__tsan_default_options(void) { return "halt_on_error=1:allocator_may_return_null=1"; }
+/* llvmpipe holds more locks at once than the deadlock detector can follow. */
+const char *__tsan_default_options(void) { return "halt_on_error=1:detect_deadlocks=0:allocator_may_return_null=1"; }
 
-/* The threads of these libraries synchronise in code that TSan doesn't see. */
+/* These synchronise in code that TSan doesn't see. libzip reaches glibc's time zone, which has a lock of its own. */
 const char *__tsan_default_suppressions(void) {
-    return "called_from_lib:swrast_dri.so\nrace:_dri.so\nrace:libvpx.so\n";
+    return "called_from_lib:swrast_dri.so\nrace:_dri.so\nrace:libvpx.so\nrace:tzset_internal\n";
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

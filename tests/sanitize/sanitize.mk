@@ -6,7 +6,8 @@ SANITIZE_ADDRESS := $(SANITIZE_COMMON) -fsanitize=address,undefined -fno-sanitiz
 SANITIZE_THREAD := $(SANITIZE_COMMON) -fsanitize=thread
 SANITIZE_OBJECTS := $(BUILD)/tests/sanitize/runtime.o $(BUILD)/tests/sanitize/reports.o
 # These use threads: the encoders, the readers and writers of states, and what syncs the state folder.
-THREADED_TESTS := $(wildcard $(patsubst %,tests/api/test_%.py,stream_pictures frames state_reading state_writing batch_runs jobs))
+THREADED_TESTS := $(patsubst %,tests/api/test_%.py,stream_pictures frames video recording state_reading state_writing \
+	large_bodies files checkpoints log jobs batch_runs)
 
 .PHONY: test-sanitize test-threads sanitized
 
