@@ -12,7 +12,7 @@ STEPS = 60
 
 def small_settings(client, name, on_gpu):
     header = next(model["header"] for model in client.get("/v1/models")["models"] if model["name"] == name)
-    sizes = {"count": 32 * (2049 if on_gpu else 7), "size": [48, 40]}
+    sizes = {"count": 32 * (2049 if on_gpu else 7), "size": [48, 40] if on_gpu else [20, 12]}
     return {"seed": 5, "measure_every": 16} | {key: sizes[key] for key in sizes if key in header}
 
 
