@@ -11,7 +11,20 @@ layout(location = 0) uniform uvec4 shoal_call[2];
 #define shoal_serial shoal_call[0].z
 #define shoal_args shoal_call[1]
 
-layout(std140, binding = SHOAL_RUN) uniform ShoalRun {
+// Small runs can step together as a troupe, with the program that each has alone. This is the run's place in it.
+#if SHOAL_MEMBERS > 1
+#define shoal_member gl_WorkGroupID.y
+#else
+#define shoal_member 0u
+#endif
+
+// A row of cells beside a particle's own: its side along y and z, and how far on its buckets lie.
+struct ShoalRow {
+    vec2 side;
+    uint offset;
+};
+
+struct ShoalRun {
     double origin_step, origin_time; // When dt last changed.
     double exact_dt;
     float dt;
@@ -28,7 +41,12 @@ layout(std140, binding = SHOAL_RUN) uniform ShoalRun {
     float fov;
     vec3 target;
     uint pointer_down, pointer_pressed;
-} shoal_run;
+    uint first_record, all_buckets; // The latter counts those of every member.
+    ShoalRow rows[10];
+};
+
+layout(std140, binding = SHOAL_RUN) uniform ShoalRuns { ShoalRun shoal_runs[SHOAL_MEMBERS]; };
+#define shoal_run shoal_runs[shoal_member]
 
 layout(std430, binding = SHOAL_CONTROL) buffer ShoalControl {
     uint halt; // The serial of the pass that stopped the run, or 0.
@@ -40,7 +58,7 @@ layout(std430, binding = SHOAL_CONTROL) buffer ShoalControl {
     uint drift, crowded; // In this piece: the most of that reach used up in a pass, as a float; whether a list overflowed.
     uint unused[5];
     uint bad_id[SHOAL_MAX_FIELDS + SHOAL_MAX_IMAGES];
-    dvec4 measures[SHOAL_MAX_MEASURES];
+    dvec4 measures[]; // Those of each member.
 } shoal_control;
 
 // Passes are queued ahead without waiting. Once one halts, it runs to its end and the later ones do nothing.

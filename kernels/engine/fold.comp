@@ -6,10 +6,10 @@ void main() {
     uint measure = shoal_thread / SHOAL_GROUP, measures = shoal_threads / SHOAL_GROUP, how = shoal_reduction(measure);
     dvec4 total = dvec4(shoal_identity(how));
     for (uint i = gl_LocalInvocationID.x; i < shoal_args.y; i += SHOAL_GROUP) {
-        dvec4 partial = dvec4(shoal_partials[i * measures + measure]);
+        dvec4 partial = dvec4(shoal_partials[(shoal_member * shoal_args.y + i) * measures + measure]);
         total = SHOAL_REDUCED(how, total, partial);
     }
     lanes[gl_LocalInvocationID.x] = total;
     SHOAL_REDUCE_LANES(how, lanes)
-    if (gl_LocalInvocationID.x == 0u) shoal_control.measures[measure] = lanes[0];
+    if (gl_LocalInvocationID.x == 0u) shoal_control.measures[shoal_member * SHOAL_MAX_MEASURES + measure] = lanes[0];
 }

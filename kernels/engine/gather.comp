@@ -1,8 +1,10 @@
 // Lists shoal_args.y words of each particle, from word shoal_args.x on, in order of rank.
-layout(std430, binding = SHOAL_SCRATCH) restrict writeonly buffer ShoalList { uint list[]; };
+SHOAL_BUFFER(SHOAL_SCRATCH, restrict writeonly, uint, shoal_list)
 
 void main() {
     if (shoal_thread >= shoal_threads) return;
-    uint rank = shoal_rank(shoal_thread, shoal_load(shoal_thread));
-    for (uint c = 0u; c < shoal_args.y; c++) list[rank * shoal_args.y + c] = shoal_load_word(shoal_thread, shoal_args.x + c);
+    ShoalWords w = shoal_load(shoal_thread);
+    uint first = shoal_rank(shoal_thread, w) * shoal_args.y;
+    for (uint word = 0u; word < SHOAL_WORDS; word++)
+        if (word - shoal_args.x < shoal_args.y) SHOAL_AT(uint, shoal_list, first + word - shoal_args.x) = w.at[word];
 }

@@ -4,7 +4,7 @@
 // Each bucket's count, and behind those each bucket's last arrival. That slot starts a chain through the bucket. Only
 // the count says where the chain ends, so the arrivals are never cleared.
 layout(std430, binding = SHOAL_COUNTS) restrict buffer ShoalCounts { uint shoal_counts[]; };
-#define shoal_last_arrival(bucket) shoal_counts[shoal_run.bucket_mask + 1u + (bucket)]
+#define shoal_last_arrival(bucket) shoal_counts[shoal_run.all_buckets + (bucket)]
 // For each slot of the unsorted state, the next in its chain, and its own rank.
 layout(std430, binding = SHOAL_CHAINS) restrict buffer ShoalChains { uvec2 shoal_chains[]; };
 
@@ -34,9 +34,12 @@ ShoalPlace shoal_locate(vec3 position) {
     return ShoalPlace(cell, ivec3(x.y, y.y, z.y));
 }
 
+// Each member of a troupe has a table of its own.
+uint shoal_wrap(uint bucket) { return (bucket & shoal_run.bucket_mask) | shoal_member * (shoal_run.bucket_mask + 1u); }
+
 uint shoal_bucket(ShoalWords w) {
     ShoalPlace place = shoal_locate(shoal_position(w));
-    return (place.cell + uint(place.within.x >> 8)) & shoal_run.bucket_mask;
+    return shoal_wrap(place.cell + uint(place.within.x >> 8));
 }
 
 void shoal_bin(uint slot, ShoalWords w) {

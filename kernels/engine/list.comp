@@ -14,17 +14,17 @@ void shoal_meet(uint other) {
 
 void main() {
     if (shoal_vacant()) return;
-    uint slot = shoal_thread;
+    uint slot = shoal_slot;
     if (slot == 0u) shoal_control.stale = 0u;
     position = shoal_position(shoal_load(slot));
     shoal_search(slot, position, (1.0 + SHOAL_SKIN) * (1.0 + SHOAL_SKIN) * shoal_run.radius2);
     if (found > SHOAL_LIST_LENGTH) shoal_control.crowded = 1u;
     if (listed > SHOAL_LIST_LENGTH) {
         if (shoal_args.x == 0u) shoal_halt(SHOAL_CROWDED_LISTS);
-        shoal_lists[slot] = uvec4(SHOAL_NO_LIST);
+        SHOAL_AT(uvec4, shoal_lists, slot) = uvec4(SHOAL_NO_LIST);
         listed = 0u;
     } else if (listed == 0u) {
-        shoal_lists[slot] = uvec4(slot);
+        SHOAL_AT(uvec4, shoal_lists, slot) = uvec4(slot);
     }
     // Each round picks the four lowest ranks that are left.
     uint least = 0u;
@@ -39,7 +39,7 @@ void main() {
         }
         least = lowest.w + 1u;
         if (done + 4u < listed) four.x |= SHOAL_MORE;
-        shoal_lists[done / 4u * shoal_run.capacity + slot] = four;
+        SHOAL_AT(uvec4, shoal_lists, done / 4u * shoal_run.capacity + slot) = four;
     }
     shoal_check_loops();
 }

@@ -3,7 +3,7 @@
 //
 // They lie in planes of four slots a particle. The top bit of a four's first says that more follow, and the particle's
 // own slot fills the last four.
-layout(std430, binding = SHOAL_LISTS) restrict SHOAL_LISTS_ACCESS buffer ShoalLists { uvec4 shoal_lists[]; };
+SHOAL_BUFFER(SHOAL_LISTS, restrict SHOAL_LISTS_ACCESS, uvec4, shoal_lists)
 
 const uint SHOAL_MORE = 0x80000000u;
 // In place of a list that would be too long.
@@ -22,7 +22,7 @@ bool shoal_leaves_out(uint slot) {
     uint stale = shoal_control.stale;
     bool outdated = stale != 0u && stale != shoal_serial;
     if (outdated && slot == 0u) shoal_halt(SHOAL_STALE_LISTS);
-    return outdated || (shoal_lists[slot].x == SHOAL_NO_LIST) == (SHOAL_FROM_LISTS != 0);
+    return outdated || (SHOAL_AT(uvec4, shoal_lists, slot).x == SHOAL_NO_LIST) == (SHOAL_FROM_LISTS != 0);
 }
 
 void shoal_read_list(uint slot, vec3 position) {
@@ -32,7 +32,7 @@ void shoal_read_list(uint slot, vec3 position) {
         // Testing many before meeting any keeps their loads in flight together.
         uint first = at, hits = 0u, shift = 0u;
         while (more && shift < 32u) {
-            uvec4 four = shoal_lists[at];
+            uvec4 four = SHOAL_AT(uvec4, shoal_lists, at);
             more = four.x >= SHOAL_MORE;
             four.x &= ~SHOAL_MORE;
             for (int i = 0; i < 4; i++) {
@@ -45,7 +45,7 @@ void shoal_read_list(uint slot, vec3 position) {
         while (hits != 0u) {
             uint hit = uint(findLSB(hits));
             hits &= hits - 1u;
-            shoal_meet(shoal_lists[first + hit / 4u * shoal_run.capacity][hit & 3u] & ~SHOAL_MORE);
+            shoal_meet(SHOAL_AT(uvec4, shoal_lists, first + hit / 4u * shoal_run.capacity)[hit & 3u] & ~SHOAL_MORE);
         }
     }
 }

@@ -13,9 +13,9 @@ void shoal_measure(Particle p, Sums s, out vec4 values[SHOAL_MEASURES]);
 
 void main() {
     if (shoal_halted()) return;
-    uint slot = shoal_thread;
+    uint slot = shoal_slot, group = shoal_member * shoal_args.y + shoal_thread / SHOAL_GROUP;
     vec4 values[SHOAL_MEASURES];
-    if (slot < shoal_living) {
+    if (shoal_thread < shoal_living) {
         Particle p = shoal_unpack(slot, shoal_load(slot));
         shoal_enter_record(0u, p.id, 3u);
 #if SHOAL_MEASURES_USE_SUMS
@@ -27,9 +27,9 @@ void main() {
     for (uint m = 0u; m < SHOAL_MEASURES; m++) {
         uint how = shoal_reduction(m);
         barrier();
-        shoal_lanes[gl_LocalInvocationID.x] = slot < shoal_living ? values[m] : vec4(shoal_identity(how));
+        shoal_lanes[gl_LocalInvocationID.x] = shoal_thread < shoal_living ? values[m] : vec4(shoal_identity(how));
         SHOAL_REDUCE_LANES(how, shoal_lanes)
-        if (gl_LocalInvocationID.x == 0u) shoal_partials[slot / SHOAL_GROUP * SHOAL_MEASURES + m] = shoal_lanes[0];
+        if (gl_LocalInvocationID.x == 0u) shoal_partials[group * SHOAL_MEASURES + m] = shoal_lanes[0];
     }
     shoal_check_loops();
 }

@@ -3,8 +3,10 @@ layout(std430, binding = SHOAL_CANDIDATES) restrict writeonly buffer ShoalCandid
 
 void main() {
     if (shoal_vacant()) return;
-    ShoalWords w = shoal_load(shoal_thread);
-    uint bucket = shoal_bucket(w), rank = shoal_rank(shoal_thread, w);
+    // Backwards, because the end of what the last pass wrote is still in the cache.
+    uint from = shoal_first_slot + shoal_living - 1u - shoal_thread;
+    ShoalWords w = shoal_load(from);
+    uint bucket = shoal_bucket(w), rank = shoal_rank(from, w);
     uint slot = shoal_start(bucket), other = shoal_last_arrival(bucket);
     for (uint left = shoal_start(bucket + 1u) - slot; left != 0u; left--) {
         uvec2 link = shoal_chains[other];

@@ -16,16 +16,17 @@ void main() {
     uint carry, low = uaddCarry(shoal_args.x, shoal_thread, carry), high = shoal_args.y + carry;
     double steps = double(high) * 4294967296.0lf + double(low) - shoal_run.origin_step;
     double time = shoal_run.origin_time + steps * shoal_run.exact_dt;
+    uint record = shoal_run.first_record + shoal_thread;
     shoal_enter(low, high, time, float(time), 0u, 2u);
-    shoal_new_records[shoal_thread].exact_time = time;
-    shoal_new_records[shoal_thread].time = float(time);
-    shoal_new_records[shoal_thread].step = low;
-    shoal_new_records[shoal_thread].step_high = high;
+    shoal_new_records[record].exact_time = time;
+    shoal_new_records[record].time = float(time);
+    shoal_new_records[record].step = low;
+    shoal_new_records[record].step_high = high;
 #if SHOAL_PER_STEP
     shoal_clear_values();
     shoal_begin();
     shoal_prepare();
-    shoal_store_values(shoal_thread);
+    shoal_store_values(record);
     shoal_check_loops();
 #endif
 }

@@ -6,16 +6,33 @@ layout(std430, binding = SHOAL_COUNTS) restrict buffer ShoalCounts { uvec4 count
 layout(std430, binding = SHOAL_STARTS) restrict writeonly buffer ShoalStarts { uvec4 starts[]; };
 layout(std430, binding = SHOAL_TILES) coherent buffer ShoalTiles { uvec2 tiles[]; };
 
-const uint QUADS = SHOAL_TILE / SHOAL_GROUP / 4, SIDE = 16u;
+const uint QUADS = SHOAL_TILE / SHOAL_GROUP / 4;
 
 // A tally is a number of particles, and the bits of a float: the ordered pairs of them that share a cell.
-// The spare column keeps the lanes that scan the rows out of one another's memory banks.
-shared uvec2 lanes[SIDE][SIDE + 1u], rows[SIDE];
 shared bool finishes;
 
 uvec2 plus(uvec2 a, uvec2 b) { return uvec2(a.x + b.x, floatBitsToUint(uintBitsToFloat(a.y) + uintBitsToFloat(b.y))); }
 
-// The particles of the lanes before this one, and the tally of all lanes.
+// scan_group gives the particles of the lanes before this one, and the tally of all lanes.
+#if SHOAL_SUBGROUPS
+shared uvec2 parts[32];
+
+uvec2 sum_subgroup(uvec2 own) { return uvec2(subgroupAdd(own.x), floatBitsToUint(subgroupAdd(uintBitsToFloat(own.y)))); }
+
+uint scan_group(uvec2 own, out uvec2 total) {
+    uint lane = gl_SubgroupInvocationID, before = subgroupExclusiveAdd(own.x);
+    uvec2 part = sum_subgroup(own);
+    if (lane == 0u) parts[gl_SubgroupID] = part;
+    barrier();
+    part = lane < gl_NumSubgroups ? parts[lane] : uvec2(0);
+    total = sum_subgroup(part);
+    return before + subgroupAdd(lane < gl_SubgroupID ? part.x : 0u);
+}
+#else
+const uint SIDE = 16u;
+// The spare column keeps the lanes that scan the rows out of one another's memory banks.
+shared uvec2 lanes[SIDE][SIDE + 1u], rows[SIDE];
+
 uint scan_group(uvec2 own, out uvec2 total) {
     uint lane = gl_LocalInvocationID.x, before = 0u;
     lanes[lane / SIDE][lane % SIDE] = own;
@@ -37,6 +54,7 @@ uint scan_group(uvec2 own, out uvec2 total) {
     }
     return before + lanes[lane / SIDE][lane % SIDE].x;
 }
+#endif
 
 void scan_tiles(uint tile_count) {
     uint share = (tile_count + SHOAL_GROUP - 1u) / SHOAL_GROUP;

@@ -55,7 +55,7 @@ void shoal_enter(uint step, uint step_high, double exact_time, float time, uint 
 void shoal_begin();
 
 void shoal_enter_record(uint record, uint id, uint purpose) {
-    shoal_record = record;
+    shoal_record = record += SHOAL_MEMBERS > 1 ? shoal_run.first_record : 0u;
     shoal_enter(shoal_records[record].step, shoal_records[record].step_high, shoal_records[record].exact_time,
                 shoal_records[record].time, id, purpose);
 #if SHOAL_BEGINS

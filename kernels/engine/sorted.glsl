@@ -1,7 +1,10 @@
-// The positions at the last sort, as four x, four y and four z.
-layout(std430, binding = SHOAL_CANDIDATES) restrict readonly buffer ShoalCandidates { vec4 shoal_candidates[]; };
+// The positions at the last sort, four at a time.
+struct ShoalCandidates {
+    vec4 x, y, z;
+};
+SHOAL_BUFFER(SHOAL_CANDIDATES, restrict readonly, ShoalCandidates, shoal_candidates)
 
 vec3 shoal_sorted_position(uint slot) {
-    uint at = slot / 4u * 3u, lane = slot & 3u;
-    return vec3(shoal_candidates[at][lane], shoal_candidates[at + 1u][lane], shoal_candidates[at + 2u][lane]);
+#define SHOAL_SORTED(axis) SHOAL_AT(ShoalCandidates, shoal_candidates, slot / 4u).axis[slot & 3u]
+    return vec3(SHOAL_SORTED(x), SHOAL_SORTED(y), SHOAL_SORTED(z));
 }

@@ -13,8 +13,8 @@ void die() { shoal_dies = true; }
 #endif
 
 void main() {
-    if (shoal_vacant()) return;
-    uint slot = shoal_thread;
+    if (shoal_thread / SHOAL_LANES >= shoal_living || shoal_halted()) return;
+    uint slot = shoal_first_slot + shoal_thread / SHOAL_LANES;
 #if SHOAL_INTERACTS && SHOAL_LIST_LENGTH
     if (shoal_leaves_out(slot)) return;
 #endif
@@ -24,6 +24,11 @@ void main() {
 #if SHOAL_INTERACTS
     shoal_enter_record(shoal_args.x, id, 0u);
     Sums sums = shoal_sum_neighbours(slot, p);
+    if (shoal_thread % SHOAL_LANES != 0u) return;
+    // Loading it again leaves the search more registers.
+    if (SHOAL_LIST_LENGTH == 0) words = shoal_load(slot + shoal_run.two - 2u);
+    p = shoal_unpack(slot, words);
+    id = p.id, rank = shoal_rank(slot, words);
     shoal_update(p, sums);
     shoal_identify(p, id);
     shoal_check_finite(p);

@@ -5,31 +5,34 @@
 #define SHOAL_HAS_PAIR ((SHOAL_WORDS & 2) != 0)
 #define SHOAL_HAS_SINGLE ((SHOAL_WORDS & 1) != 0)
 
-layout(std430, binding = SHOAL_SOURCE) readonly buffer ShoalSource4 { uvec4 shoal_source4[]; };
-layout(std430, binding = SHOAL_SOURCE + 1) readonly buffer ShoalSource2 { uvec2 shoal_source2[]; };
-layout(std430, binding = SHOAL_SOURCE + 2) readonly buffer ShoalSource1 { uint shoal_source1[]; };
-layout(std430, binding = SHOAL_TARGET) writeonly buffer ShoalTarget4 { uvec4 shoal_target4[]; };
-layout(std430, binding = SHOAL_TARGET + 1) writeonly buffer ShoalTarget2 { uvec2 shoal_target2[]; };
-layout(std430, binding = SHOAL_TARGET + 2) writeonly buffer ShoalTarget1 { uint shoal_target1[]; };
+SHOAL_BUFFER(SHOAL_SOURCE, readonly, uvec4, shoal_source4)
+SHOAL_BUFFER(SHOAL_SOURCE + 1, readonly, uvec2, shoal_source2)
+SHOAL_BUFFER(SHOAL_SOURCE + 2, readonly, uint, shoal_source1)
+SHOAL_BUFFER(SHOAL_TARGET, writeonly, uvec4, shoal_target4)
+SHOAL_BUFFER(SHOAL_TARGET + 1, writeonly, uvec2, shoal_target2)
+SHOAL_BUFFER(SHOAL_TARGET + 2, writeonly, uint, shoal_target1)
 
 struct ShoalWords {
     uint at[SHOAL_WORDS];
 };
 
 ShoalWords shoal_load(uint slot) {
+#if SHOAL_BY_ADDRESS && SHOAL_OUTSIDE
+    slot = min(slot, shoal_run.capacity - 1u);
+#endif
     ShoalWords w;
 #if SHOAL_QUADS
     for (int q = 0; q < SHOAL_QUADS; q++) {
-        uvec4 quad = shoal_source4[uint(q) * shoal_run.capacity + slot];
+        uvec4 quad = SHOAL_AT(uvec4, shoal_source4, uint(q) * shoal_run.capacity + slot);
         w.at[4 * q] = quad.x, w.at[4 * q + 1] = quad.y, w.at[4 * q + 2] = quad.z, w.at[4 * q + 3] = quad.w;
     }
 #endif
 #if SHOAL_HAS_PAIR
-    uvec2 pair = shoal_source2[slot];
+    uvec2 pair = SHOAL_AT(uvec2, shoal_source2, slot);
     w.at[SHOAL_PAIR_WORD] = pair.x, w.at[SHOAL_PAIR_WORD + 1] = pair.y;
 #endif
 #if SHOAL_HAS_SINGLE
-    w.at[SHOAL_WORDS - 1] = shoal_source1[slot];
+    w.at[SHOAL_WORDS - 1] = SHOAL_AT(uint, shoal_source1, slot);
 #endif
     return w;
 }
@@ -37,26 +40,15 @@ ShoalWords shoal_load(uint slot) {
 void shoal_store(uint slot, ShoalWords w) {
 #if SHOAL_QUADS
     for (int q = 0; q < SHOAL_QUADS; q++)
-        shoal_target4[uint(q) * shoal_run.capacity + slot] =
+        SHOAL_AT(uvec4, shoal_target4, uint(q) * shoal_run.capacity + slot) =
             uvec4(w.at[4 * q], w.at[4 * q + 1], w.at[4 * q + 2], w.at[4 * q + 3]);
 #endif
 #if SHOAL_HAS_PAIR
-    shoal_target2[slot] = uvec2(w.at[SHOAL_PAIR_WORD], w.at[SHOAL_PAIR_WORD + 1]);
+    SHOAL_AT(uvec2, shoal_target2, slot) = uvec2(w.at[SHOAL_PAIR_WORD], w.at[SHOAL_PAIR_WORD + 1]);
 #endif
 #if SHOAL_HAS_SINGLE
-    shoal_target1[slot] = w.at[SHOAL_WORDS - 1];
+    SHOAL_AT(uint, shoal_target1, slot) = w.at[SHOAL_WORDS - 1];
 #endif
-}
-
-uint shoal_load_word(uint slot, uint word) {
-    if (word < SHOAL_PAIR_WORD) return shoal_source4[word / 4u * shoal_run.capacity + slot][word & 3u];
-    return SHOAL_HAS_PAIR && word < SHOAL_PAIR_WORD + 2 ? shoal_source2[slot][word & 1u] : shoal_source1[slot];
-}
-
-void shoal_store_word(uint slot, uint word, uint value) {
-    if (word < SHOAL_PAIR_WORD) shoal_target4[word / 4u * shoal_run.capacity + slot][word & 3u] = value;
-    else if (SHOAL_HAS_PAIR && word < SHOAL_PAIR_WORD + 2) shoal_target2[slot][word & 1u] = value;
-    else shoal_target1[slot] = value;
 }
 
 vec3 shoal_position(ShoalWords w) { return uintBitsToFloat(uvec3(w.at[0], w.at[1], w.at[2])); }
@@ -69,7 +61,9 @@ vec3 shoal_position(ShoalWords w) { return uintBitsToFloat(uvec3(w.at[0], w.at[1
 #endif
 
 #if !SHOAL_FRAGMENT
-// For passes with a thread for each slot.
+// For passes with a thread for each slot. The members of a troupe lie one behind the other.
+#define shoal_first_slot (shoal_member * shoal_run.count)
+#define shoal_slot (shoal_first_slot + shoal_thread)
 bool shoal_vacant() { return shoal_thread >= shoal_living || shoal_halted(); }
 #endif
 

@@ -20,5 +20,8 @@ Sums shoal_sum_neighbours(uint slot, Particle p) {
 #else
     shoal_search(slot, p.position, shoal_run.radius2);
 #endif
+#if SHOAL_LANES > 1
+    for (uint apart = 1u; apart < SHOAL_LANES; apart *= 2u) shoal_combine(shoal_total, shoal_sums_of_lane(shoal_total, apart));
+#endif
     return shoal_total;
 }

@@ -8,6 +8,8 @@
 #include "engine/scope.h"
 #include "model/source.h"
 
+#include <sys/param.h>
+
 static void put_file(FILE *out, const char *name) { fputs(assets_find("kernels/engine/", name)->data, out); }
 
 static void define(FILE *out, const char *name, long value) { fprintf(out, "#define SHOAL_%s %ld\n", name, value); }
@@ -21,14 +23,29 @@ static long pass_number(const model *m, const model_pass *pass) {
     return pass->when == WHEN_START ? MODEL_MAX_PASSES + (pass - m->passes) : pass - first;
 }
 
+static void put_addressing(FILE *out, const kernel_set *set) {
+    define(out, "BY_ADDRESS", set->limits.addresses);
+    if (set->limits.addresses)
+        fputs("#extension GL_NV_gpu_shader5 : enable\n#extension GL_NV_shader_buffer_load : enable\n", out);
+}
+
 static void put_preamble(FILE *out, const kernel_set *set, const kernel *k) {
     const model *m = set->model;
     const model_pass *pass = k->pass;
-    fprintf(out, "#version 450\n#extension GL_ARB_shader_group_vote : enable\n%s%s#line %d\n",
-            k->derivatives ? "#extension GL_NV_compute_shader_derivatives : enable\n" : "",
+    fputs("#version 450\n#extension GL_ARB_shader_group_vote : enable\n", out);
+    put_addressing(out, set);
+    if (set->limits.subgroups)
+        fputs("#extension GL_KHR_shader_subgroup_arithmetic : enable\n"
+              "#extension GL_KHR_shader_subgroup_shuffle : enable\n",
+              out);
+    fprintf(out, "%s%s#line %d\n", k->derivatives ? "#extension GL_NV_compute_shader_derivatives : enable\n" : "",
             (k->parts & PART_CODE) && m->extensions ? m->extensions : "", DIAGNOSTICS_ENGINE_LINE);
     KERNEL_CONSTANTS(DEFINE_CONSTANT)
     define(out, "GROUP", k->group);
+    define(out, "LANES", MAX(k->lanes, 1));
+    define(out, "MEMBERS", set->members);
+    define(out, "OUTSIDE", false);
+    define(out, "SUBGROUPS", set->limits.subgroups);
     define(out, "SOFTWARE", set->limits.software);
     define(out, "FRAGMENT", k->fragment);
     define(out, "DERIVATIVES", k->derivatives);
@@ -40,6 +57,7 @@ static void put_preamble(FILE *out, const kernel_set *set, const kernel *k) {
     define(out, "WRITES_PARTICLES", pass && pass->writes_particles);
     define(out, "TARGETS", pass ? pass->target_count : 0);
     put_file(out, "common.glsl");
+    put_file(out, "addresses.glsl");
     put_file(out, "hash.glsl");
 }
 
@@ -74,7 +92,8 @@ static void put_environment(FILE *out, const kernel_set *set, const kernel *k) {
     define(out, "MEASURES", m->measures.count);
     define(out, "MEASURES_USE_SUMS", (k->parts & PART_SUMS) != 0);
     define(out, "BEGINS", native && !(k->pass && k->pass->kind == PASS_STRANDS));
-    if (native) generate_declarations(out, m);
+    if (native) generate_declarations(out, m, set->members);
+    if (k->lanes > 1) generate_sums_of_lane(out, m);
     if (native && k != &set->at[KERNEL_PREPARE]) generate_state(out, m, k->pass);
     put_file(out, "sim.glsl");
     if (native) put_file(out, "random.glsl");
@@ -129,6 +148,7 @@ static void put_code(FILE *out, const kernel_set *set, const kernel *k) {
     /* In prepare, the records still hold an earlier piece's values, which must not leak into the result. */
     if (m->per_step.count)
         fprintf(out, "#define per_step %s\n", bound ? "shoal_values" : "shoal_records[shoal_record].values");
+    if (set->members > 1 && m->params.count) fputs("#define params shoal_params[shoal_member]\n", out);
     put_text(out, bound ? bound : code, set->limits.software);
     /* If a brace is still open, this is where the compiler notices. */
     fprintf(out, "#line %d\nvoid shoal_end_of_model() {}\n", source_last_line(m->code));
@@ -158,11 +178,15 @@ char *assemble_kernel(const kernel_set *set, const kernel *k) {
 
 void assemble_points(FILE *out, const kernel_set *set) {
     const model *m = set->model;
+    put_addressing(out, set);
+    define(out, "OUTSIDE", true);
     if (m->position->kind == ITEM_FIELD) {
         KERNEL_CONSTANTS(DEFINE_CONSTANT)
+        define(out, "MEMBERS", 1);
         define(out, "FRAGMENT", true);
         define(out, "SOFTWARE", false);
         put_file(out, "common.glsl");
+        put_file(out, "addresses.glsl");
         put_particles(out, m, PART_STORAGE);
         put_file(out, "slots.glsl");
     }

@@ -8,7 +8,7 @@
 
 fault *engine_check_model(model *m, const device_limits *limits) {
     AUTO_FREE kernel_set *set = memory_new(sizeof *set);
-    return kernel_set_create(set, m, limits);
+    return kernel_set_create(set, m, 1, limits);
 }
 
 fault *engine_create(const engine_desc *desc, engine **out) {
@@ -16,8 +16,11 @@ fault *engine_create(const engine_desc *desc, engine **out) {
     e->model = model_retain(desc->model);
     e->run = (run_block){.seed = desc->seed, .two = 2, .size = {(float)desc->size[0], (float)desc->size[1]}};
     e->measure_every = desc->measure_every;
+    e->members[0] = e;
+    e->member_count = 1;
+    e->room = MAX(desc->members, 1);
     e->history = memory_new(STATE_HISTORY * sizeof *e->history);
-    TRY(kernel_set_create(&e->kernels, e->model, &desc->limits));
+    TRY(kernel_set_create(&e->kernels, e->model, desc->count, &desc->limits));
     TRY(textures_create(e));
     TRY(storage_create(e, e->model->fields.count ? desc->count : 0, textures_bytes(e)));
     for (int i = 0; i < STATE_PIECES; i++) glCreateQueries(GL_TIMESTAMP, STATE_MARKS, e->pieces[i].marks);
@@ -47,6 +50,12 @@ void engine_upload_run(engine *e) {
     /* What a step costs is no longer known. */
     e->piece_steps = 1;
     e->max_steps = piece_most_steps(e);
+}
+
+void engine_recycle(engine *e, uint32_t seed) {
+    e->run.seed = seed;
+    e->step = 0;
+    e->input = (input){0};
 }
 
 fault *engine_configure(engine *e, json_t *settings) {

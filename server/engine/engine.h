@@ -14,6 +14,7 @@ typedef struct {
     device_limits limits;
     uint64_t count, measure_every; /* The count is ignored for a model without fields. */
     uint32_t seed, size[2];
+    uint32_t members; /* The runs that a troupe has room for; otherwise 0. */
 } engine_desc;
 
 /* Compiles the model's code, and nothing more. */
@@ -84,6 +85,8 @@ void engine_declare_scan(FILE *out, int starts_binding, int tiles_binding);
 
 /* When idle */
 
+/* Makes it like a new engine with another seed. Call engine_configure next. */
+void engine_recycle(engine *e, uint32_t seed);
 /* Takes "params", "dt", "max_pairs", "camera", "pointer" and "keys" from checked settings. Call it for each change to
  * one of them, because it notices presses. After a fault nothing has changed. */
 fault *engine_configure(engine *e, json_t *settings);
@@ -128,3 +131,15 @@ fault *engine_scan(engine *e, engine_scan_buffers buffers, uint32_t tiles);
 fault *engine_measure(engine *e, json_t **history);
 /* The body of GET .../stats. */
 fault *engine_stats(engine *e, json_t **stats);
+
+/* A troupe is an engine that steps other engines' runs together, each with the bits that it would have alone. It takes
+ * only the calls that submit, collect and count steps. After a fault, it stands before the step that one of them would
+ * stop at, or that they can't take together. */
+
+size_t engine_most_members(const engine *e);
+/* Whether two engines can be in one troupe now. */
+bool engine_keeps_step(const engine *a, const engine *b);
+/* *troupe is NULL or an earlier troupe, which may be replaced. The members take no call until engine_part. */
+fault *engine_join(engine **troupe, engine *const *members, size_t count);
+/* Gives the members their states and steps. */
+void engine_part(engine *troupe);

@@ -70,17 +70,21 @@ void generate_finite_checks(FILE *out, const model *m) {
     fputs("}\n", out);
 }
 
-static void put_params(FILE *out, const model *m) {
+static void fill_slot(FILE *out, const model_item *param, int components) {
+    for (int c = components; c < PARAMS_SLOT / 4; c++) fprintf(out, "uint shoal_gap%d_%d;\n", param->offset, c);
+}
+
+static void put_params(FILE *out, const model *m, uint32_t members) {
+    static const char block[] = "layout(std140, binding = SHOAL_PARAMS) uniform";
     if (!m->params.count) return;
-    fputs("layout(std140, binding = SHOAL_PARAMS) uniform ShoalParams {\n", out);
+    fprintf(out, "%s ShoalParams {\n", members > 1 ? "struct" : block);
     ITEMS_EACH(param, m->params) {
-        fprintf(out, "layout(offset = %d) ", param->offset);
         put_member(out, param);
-        if (param->type.length)
-            fprintf(out, "layout(offset = %d) int %s_count;\n", param->offset + PARAMS_SLOT * param->type.length,
-                    param->name);
+        if (param->type.length) fprintf(out, "int %s_count;\n", param->name);
+        fill_slot(out, param, param->type.length ? 1 : param->type.components);
     }
-    fputs("} params;\n", out);
+    if (members > 1) fprintf(out, "};\n%s ShoalTroupe { ShoalParams shoal_params[SHOAL_MEMBERS]; };\n", block);
+    else fputs("} params;\n", out);
 }
 
 static void put_sums(FILE *out, const model *m) {
@@ -102,8 +106,14 @@ static void put_sums(FILE *out, const model *m) {
     fputs("}\n", out);
 }
 
-void generate_declarations(FILE *out, const model *m) {
-    put_params(out, m);
+void generate_sums_of_lane(FILE *out, const model *m) {
+    fputs("Sums shoal_sums_of_lane(Sums s, uint apart) {\n", out);
+    ITEMS_EACH(sum, m->sums) fprintf(out, "s.%s = subgroupShuffleXor(s.%s, apart);\n", sum->name, sum->name);
+    fputs("return s;\n}\n", out);
+}
+
+void generate_declarations(FILE *out, const model *m, uint32_t members) {
+    put_params(out, m, members);
     put_struct(out, "PerStep", NULL, &m->per_step);
     put_sums(out, m);
 }

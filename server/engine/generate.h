@@ -8,7 +8,9 @@ void generate_particle(FILE *out, const model *m);
 /* What finite.glsl declares. */
 void generate_finite_checks(FILE *out, const model *m);
 /* The parameters, struct PerStep and struct Sums. */
-void generate_declarations(FILE *out, const model *m);
+void generate_declarations(FILE *out, const model *m, uint32_t members);
+/* shoal_sums_of_lane, which needs subgroups. */
+void generate_sums_of_lane(FILE *out, const model *m);
 /* What prepare.comp declares. */
 void generate_per_step(FILE *out, const model *m);
 /* The images, the arrays and the population. `pass` is NULL outside the model's passes. */

@@ -50,27 +50,27 @@ static fault *explain(const engine *e, kernel_id halted, const control_block *re
     return fault_with(f, "pairs", json_from_double(round((double)report->pairs)));
 }
 
-fault *halt_recover(engine *e, const piece *p, control_block report) {
+fault *halt_recover(engine *e, const piece *p, const control_block *report) {
     if (e->in_flight > 1) gl_fence_wait(&e->pieces[(e->oldest + 1) % STATE_PIECES].fence);
     e->in_flight = 0;
-    size_t index = report.halt - p->first_serial;
+    size_t index = report->halt - p->first_serial;
     if (index >= p->launch_count) return fault_new(FAULT_worker_failed, "a shader wrote over the engine's own memory");
     const launch *halted = &p->launches[index];
-    if (p->measured && index >= p->measured) measures_keep(e, &report);
+    if (p->measured && index >= p->measured) measures_keep(e, report);
 
     /* Fused steps share one loop budget, and carry other particles past a bad value. Their input is still there. */
     uint32_t together = halted->kernel == KERNEL_PREPARE ? p->steps : MIN(p->fused, p->steps - halted->offset);
-    bool retry = together > 1, kept = !retry && report.causes == SHOAL_NOT_FINITE;
+    bool retry = together > 1, kept = !retry && e->member_count == 1 && report->causes == SHOAL_NOT_FINITE;
     e->max_steps = retry ? together / 2 : piece_most_steps(e);
-    retry |= lists_recover(e, halted, &report);
-    if (report.causes & SHOAL_MOVED && halted->kernel < KERNEL_CROWDED) retry = e->moves[halted->kernel] = true;
+    retry |= lists_recover(e, halted, report);
+    if (report->causes & SHOAL_MOVED && halted->kernel < KERNEL_CROWDED) retry = e->moves[halted->kernel] = true;
     e->now = kept ? halted->after : halted->before_step;
     e->step += halted->offset + (kept && p->steps);
-    e->population = report.populations[e->now.population];
+    e->population = report->populations[e->now.population];
     grid_forget(e);
     e->counted = e->model->neighbours;
     halt_clear(e);
     if (e->bound[SHOAL_DEATHS]) gl_clear(e->bound[SHOAL_DEATHS]);
     if (e->bound[SHOAL_SPLATS]) gl_clear(e->bound[SHOAL_SPLATS]);
-    return retry ? NULL : fault_with(explain(e, halted->kernel, &report), "step", json_integer((json_int_t)e->step));
+    return retry ? NULL : fault_with(explain(e, halted->kernel, report), "step", json_integer((json_int_t)e->step));
 }

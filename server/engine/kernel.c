@@ -9,7 +9,9 @@
 
 #include <sys/param.h>
 
-enum { MAX_GROUPS = 65535, MAX_RECORDS = 256, MAX_RECORDS_BYTES = 65536, PASS_GROUP = 128, STRANDS_GROUP = 64 };
+enum { MAX_GROUPS = 65535, MAX_RECORDS = 1024, MAX_UNIFORM_BYTES = 65536, PASS_GROUP = 128, STRANDS_GROUP = 64 };
+/* The fewest that a member of a troupe gets. */
+enum { MEMBER_RECORDS = 4 };
 enum { PARTICLES = PART_STORAGE | PART_PARTICLE, MODEL = PART_SIM | PART_CODE, GRID = PART_STARTS | PART_GRID };
 enum { SEARCH = GRID | PART_SEARCH };
 
@@ -21,7 +23,7 @@ static const kernel own_kernels[KERNEL_PASSES] = {
     [KERNEL_FOLD] = {"fold", 256, .parts = PART_REDUCE},
     [KERNEL_BIN] = {"bin", 256, .parts = PART_STORAGE | GRID},
     [KERNEL_SCAN] = {"scan", 256, .parts = 0},
-    [KERNEL_MOVE] = {"move", 256, .parts = PART_STORAGE | GRID},
+    [KERNEL_MOVE] = {"move", 128, .parts = PART_STORAGE | GRID},
     [KERNEL_LIST] = {"list", 128, .parts = PART_STORAGE | SEARCH | PART_LISTS},
     [KERNEL_INDEX] = {"index", 256, .parts = PART_STORAGE},
     [KERNEL_KEEP] = {"keep", 256, .parts = PART_STORAGE},
@@ -121,18 +123,28 @@ static fault *check_hooks(const model *m) {
     return gl_compiles(GL_VERTEX_SHADER, source, &log) ? NULL : scope_explain_hooks(diagnostics_from_log(log));
 }
 
-fault *kernel_set_create(kernel_set *set, const model *m, const device_limits *limits) {
+/* More lanes shorten a small run's step, and add work. The smallest runs are those of sweeps, which fill the device. */
+static uint32_t lanes_for(uint64_t count) {
+    return count > MODEL_SMALL_COUNT ? 1 : count > MODEL_SMALL_COUNT / 4 ? 4 : 2;
+}
+
+fault *kernel_set_create(kernel_set *set, const model *m, uint64_t count, const device_limits *limits) {
     /* No std140 element takes more than 16 bytes, and a record's own members take 32. */
     size_t record = 32 + 16;
     ITEMS_EACH(value, m->per_step) record += 16 * (size_t)MAX(value->type.length, 1);
-    size_t records = MIN(MIN(limits->max_uniform_block, MAX_RECORDS_BYTES) / record, MAX_RECORDS);
+    size_t block = MIN(limits->max_uniform_block, MAX_UNIFORM_BYTES), records = MIN(block / record, MAX_RECORDS);
+    size_t members = MIN(block / (size_t)MAX(m->params_bytes, KERNEL_RUN_BYTES), records / MEMBER_RECORDS);
     *set = (kernel_set){.model = m, .limits = *limits, .records = (uint32_t)records, .records_bytes = records * record};
+    set->members = count <= MODEL_SMALL_COUNT && m->joins ? (uint32_t)MAX(MIN(members, MODEL_MAX_MEMBERS), 1) : 1;
     for (kernel_id id = 0; id < KERNEL_PASSES; id++) set->at[id] = own_kernels[id];
+    if (limits->subgroups) set->at[KERNEL_SCAN].group = SHOAL_TILE / 4;
     if (m->per_step.count) set->at[KERNEL_PREPARE].parts |= PART_CODE | (m->fields.count ? PARTICLES : 0);
     if (measures_use_sums(m)) set->at[KERNEL_MEASURE].parts |= SEARCH | PART_SUMS;
 
     for (int i = 0; i < m->pass_count; i++) {
         set->at[KERNEL_PASSES + i] = describe_pass(m, &m->passes[i]);
+        if (m->passes[i].interact && !m->list_length && limits->subgroups)
+            set->at[KERNEL_PASSES + i].lanes = lanes_for(count);
         set->at[KERNEL_CROWDED + i] = set->at[KERNEL_PASSES + i];
         set->at[KERNEL_CROWDED + i].parts |= SEARCH;
         choose_stage(set, &set->at[KERNEL_PASSES + i]);
@@ -151,7 +163,7 @@ fault *kernel_set_create(kernel_set *set, const model *m, const device_limits *l
 }
 
 void kernel_set_destroy(kernel_set *set) {
-    for (kernel_id id = 0; id < KERNEL_COUNT; id++) glDeleteProgram(set->at[id].program);
+    for (kernel_id id = 0; id < KERNEL_COUNT; id++) gl_program_release(set->at[id].program);
 }
 
 static void set_call(kernel_call call, uint32_t first) {
@@ -161,11 +173,12 @@ static void set_call(kernel_call call, uint32_t first) {
 }
 
 static void dispatch(const kernel *k, kernel_call call) {
+    call.threads *= MAX(k->lanes, 1);
     uint32_t groups = howmany(call.threads, k->group), most = call.slice ? MAX(call.slice / k->group, 1) : MAX_GROUPS;
     uint32_t slices = howmany(groups, MIN(most, MAX_GROUPS)), share = howmany(groups, MAX(slices, 1));
     for (uint32_t first = 0; first < groups; first += share) {
         set_call(call, first * k->group);
-        glDispatchCompute(MIN(share, groups - first), 1, 1);
+        glDispatchCompute(MIN(share, groups - first), MAX(call.members, 1), 1);
     }
 }
 
@@ -192,6 +205,7 @@ fault *kernel_run(kernel_set *set, kernel_id id, kernel_call call) {
     if (k->fragment) draw(call);
     else dispatch(k, call);
     glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | (id == KERNEL_PREPARE ? GL_UNIFORM_BARRIER_BIT : 0) |
-                    (k->parts & PART_IMAGE ? image_uses : 0));
+                    (k->parts & PART_IMAGE ? image_uses : 0) |
+                    (set->limits.addresses ? GL_SHADER_GLOBAL_ACCESS_BARRIER_BIT_NV : 0));
     return NULL;
 }

@@ -30,11 +30,13 @@ enum {
 };
 typedef int kernel_id;
 
+enum { KERNEL_RUN_BYTES = 320 };
+
 /* Constants that kernels see with SHOAL_ in front. A state takes three storage bindings. */
 /* clang-format off */
 #define KERNEL_CONSTANTS(X) \
     /* Uniform bindings */ \
-    X(RUN, 0) X(PARAMS, 1) X(RECORDS, 2) \
+    X(RUN, 0) X(PARAMS, 1) X(RECORDS, 2) X(ADDRESSES, 3) \
     /* Storage bindings */ \
     X(SOURCE, 0) X(TARGET, 3) X(ARRAYS, 6) X(NEW_ARRAYS, 7) X(SCRATCH, 8) \
     /* Storage bindings that keep one buffer */ \
@@ -75,6 +77,7 @@ typedef struct {
     uint32_t group;
     unsigned parts;
     const model_pass *pass;
+    uint32_t lanes;             /* That share a particle's search; 0 counts as 1. */
     bool fragment, derivatives; /* Its stage; whether it has derivatives as a compute shader. */
     GLuint program;
 } kernel;
@@ -82,6 +85,7 @@ typedef struct {
 typedef struct {
     const model *model;
     device_limits limits;
+    uint32_t members; /* The most runs that can step together. */
     uint32_t records; /* In the uniform block. */
     size_t records_bytes;
     kernel at[KERNEL_COUNT];
@@ -95,11 +99,12 @@ typedef struct {
     uint32_t threads;
     uint32_t slice; /* The most threads in one dispatch; 0 for any number. */
     uint32_t serial, population;
+    uint32_t members; /* Each gets the threads; 0 counts as 1. */
     kernel_args args;
 } kernel_call;
 
 /* Compiles the programs that hold the model's code. The others wait until they are needed. */
-fault *kernel_set_create(kernel_set *set, const model *m, const device_limits *limits);
+fault *kernel_set_create(kernel_set *set, const model *m, uint64_t count, const device_limits *limits);
 void kernel_set_destroy(kernel_set *set);
 /* Runs a kernel, and makes its writes visible to what follows. */
 fault *kernel_run(kernel_set *set, kernel_id id, kernel_call call);

@@ -18,12 +18,12 @@ fault *measures_run(engine *e) {
     return piece_pass(e, KERNEL_FOLD, (uint32_t)measures->count * e->kernels.at[KERNEL_FOLD].group, args);
 }
 
-/* Without a report, every value is NaN. */
-static sample sample_from(const engine *e, const control_block *report) {
-    sample s = {.step = e->step, .time = engine_time(e)};
+/* Without totals, every value is NaN. */
+static sample sample_from(const engine *e, uint64_t step, const measure_totals totals) {
+    sample s = {.step = step, .time = engine_time_at(e, step)};
     for (int i = 0; i < e->model->measures.count; i++) {
         const model_item *measure = &e->model->measures.at[i];
-        const double *v = report ? report->measures[i] : (const double[4]){NAN};
+        const double *v = totals ? totals[i] : (const double[4]){NAN};
         s.values[i] = measure->length ? hypot(hypot(v[0], v[1]), hypot(v[2], v[3])) : v[0];
         if (measure->reduce == REDUCE_MEAN) s.values[i] /= e->population.living;
         if (measure->reduce != REDUCE_SUM && !e->population.living) s.values[i] = NAN;
@@ -37,8 +37,10 @@ static void keep(engine *e, const sample *s) {
 }
 
 void measures_keep(engine *e, const control_block *report) {
-    sample s = sample_from(e, report);
-    keep(e, &s);
+    for (uint32_t i = 0; i < e->member_count; i++) {
+        sample s = sample_from(e->members[i], e->step, report->measures[i]);
+        keep(e->members[i], &s);
+    }
 }
 
 static fault *measure_now(engine *e, sample *now) {
@@ -46,7 +48,7 @@ static fault *measure_now(engine *e, sample *now) {
     TRY(piece_begin(e, 0));
     TRY(measures_run(e));
     fault *f = piece_finish(e, &report);
-    *now = sample_from(e, f ? NULL : report);
+    *now = sample_from(e, e->step, f ? NULL : report->measures[0]);
     if (!f && e->step % e->measure_every == 0) keep(e, now);
     /* A state that can't be searched has no measures, but that stops only a step. */
     if (f && fault_code_of(f) == FAULT_worker_failed) return f;
@@ -95,7 +97,7 @@ void measures_load(engine *e, json_t *history) {
 }
 
 fault *engine_measure(engine *e, json_t **history) {
-    sample now = sample_from(e, NULL);
+    sample now = sample_from(e, e->step, NULL);
     if (e->model->measures.count) TRY(measure_now(e, &now));
     add_sample(e, *history = new_history(e), &now);
     return NULL;

@@ -10,7 +10,7 @@
 /* Fewer threads than this would leave a large GPU part idle. */
 enum { MIN_SLICE = 1 << 18 };
 /* Steps a dispatch: enough to hide the memory traffic, few enough for their records to stay in the constant cache. */
-enum { MAX_FUSED = 24 };
+enum { MAX_FUSED = 24, MAX_STEPS = 256 };
 
 /* `ended` is KERNEL_COUNT for a mark that times nothing. With too many, the last one moves on. */
 static void mark(piece *p, kernel_id ended) {
@@ -31,6 +31,7 @@ fault *piece_aside(engine *e, kernel_id id, kernel_call call) {
     storage_enter(e);
     /* This is the one kernel that changes the population. */
     call.population = (id == KERNEL_RENEW ? e->before_step : e->now).population;
+    call.members = id == KERNEL_SCAN ? 1 : e->member_count;
     return kernel_run(&e->kernels, id, call);
 }
 
@@ -57,7 +58,9 @@ static bool looks_ahead(const model *m) {
     return m->foreign || (m->pass_count && m->passes[m->pass_count - 1].when == WHEN_RENDER);
 }
 
-uint32_t piece_most_steps(const engine *e) { return e->kernels.records - looks_ahead(e->model); }
+uint32_t piece_most_steps(const engine *e) {
+    return MIN(e->kernels.records / e->member_count, MAX_STEPS) - looks_ahead(e->model);
+}
 
 fault *piece_begin(engine *e, uint32_t steps) {
     uint64_t first = engine_queued_step(e);
@@ -77,8 +80,12 @@ fault *piece_begin(engine *e, uint32_t steps) {
                       (kernel_args){.x = (uint32_t)first, .y = (uint32_t)(first >> 32)});
 }
 
+static size_t report_offset(const engine *e, const piece *p) {
+    return (size_t)(p - e->pieces) * storage_control_bytes(e->room);
+}
+
 static const control_block *report_of(const engine *e, const piece *p) {
-    return (const control_block *)e->reports.data + (p - e->pieces);
+    return (const void *)((const char *)e->reports.data + report_offset(e, p));
 }
 
 static void piece_end(engine *e) {
@@ -86,8 +93,8 @@ static void piece_end(engine *e) {
     mark_before(e, KERNEL_COUNT);
     p->end = e->now;
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-    glCopyNamedBufferSubData(e->bound[SHOAL_CONTROL], e->reports.buffer, 0,
-                             (p - e->pieces) * (GLintptr)sizeof(control_block), sizeof(control_block));
+    glCopyNamedBufferSubData(e->bound[SHOAL_CONTROL], e->reports.buffer, 0, (GLintptr)report_offset(e, p),
+                             (GLsizeiptr)storage_control_bytes(e->member_count));
     p->fence = gl_fence_new();
     e->in_flight++;
 }
@@ -120,6 +127,11 @@ fault *engine_submit(engine *e, uint64_t limit) {
     return NULL;
 }
 
+/* Fused steps share one pass over the state, which for a large one would alone fill a piece. */
+static double piece_seconds(const engine *e) {
+    return PIECE_SECONDS * (step_fuses(e->model) ? fmax((double)storage_plane_start(e, 3) / 0x1p30, 1) : 1);
+}
+
 static void learn_timing(engine *e, const piece *p) {
     GLuint64 times[STATE_MARKS] = {0};
     int last = MAX(p->mark_count - 1, 0);
@@ -131,7 +143,7 @@ static void learn_timing(engine *e, const piece *p) {
         if (spent[id] > 0) e->pass_ms[id] = spent[id];
     e->step_seconds = 1e-9 * (double)MAX(times[last] - times[0], 1) / p->steps;
     /* Pieces grow gradually, because the first steps after a change may be unlike the later ones. */
-    double steps = fmin(PIECE_SECONDS / e->step_seconds, fmin(4.0 * e->piece_steps, piece_most_steps(e)));
+    double steps = fmin(piece_seconds(e) / e->step_seconds, fmin(4.0 * e->piece_steps, piece_most_steps(e)));
     e->piece_steps = (uint32_t)fmax(steps, 1);
 }
 
@@ -146,7 +158,7 @@ fault *engine_collect(engine *e, bool wait) {
             return broken;
         }
         const control_block *report = report_of(e, p);
-        if (report->halt) return halt_recover(e, p, *report);
+        if (report->halt) return halt_recover(e, p, report);
         if (p->measured) measures_keep(e, report);
         if (p->steps) learn_timing(e, p);
         if (p->steps && e->model->list_length) lists_learn(e, report);

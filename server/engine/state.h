@@ -21,11 +21,20 @@ typedef struct {
     uint32_t two, half_images, strands;
     float size[2];
     input_block input;
+    uint32_t first_record, all_buckets, unused;
+    struct {
+        float side[2];
+        uint32_t offset, unused;
+    } rows[10];
 } run_block;
+
+_Static_assert(sizeof(run_block) == KERNEL_RUN_BYTES, "a troupe's blocks lie in an array");
 
 typedef struct {
     uint32_t living, next_id;
 } population;
+
+typedef double measure_totals[MODEL_MAX_MEASURES][4];
 
 typedef struct {
     uint32_t halt, causes;
@@ -36,7 +45,7 @@ typedef struct {
     float drift;
     uint32_t crowded, unused[5];
     uint32_t bad_id[MODEL_MAX_FIELDS + MODEL_MAX_IMAGES];
-    double measures[MODEL_MAX_MEASURES][4];
+    measure_totals measures[]; /* For each member. */
 } control_block;
 
 /* Which copy holds each part of a state. */
@@ -99,12 +108,16 @@ struct engine {
     float max_pairs;
     uint64_t step, measure_every;
     population population; /* After the steps retired. */
+    /* An engine that is no troupe is its own one member. The buffers have room for more. */
+    engine *members[MODEL_MAX_MEMBERS];
+    uint32_t member_count, room;
 
     /* A pass writes a copy that holds neither the current state nor the one that its step started from. */
     copies now, before_step;
     GLuint states[STATE_COPIES], arrays[STATE_COPIES];
     texture textures[MODEL_MAX_IMAGES];
     GLuint uniforms[SHOAL_RECORDS + 1], bound[SHOAL_BINDINGS], partials;
+    GLuint addresses; /* 0 if the device has none. */
     GLuint samplers[FILTER_MIPMAP + 1][2], framebuffer, vertex_array;
     size_t buffer_bytes;
     gl_readback reports, downloads;
@@ -140,14 +153,22 @@ fault *engine_init_particles(engine *e, bool keep_ids);
 /* storage.c */
 /* `taken` is the memory that the images need. */
 fault *storage_create(engine *e, uint64_t count, size_t taken);
+/* The size of the control block, with the measures of that many members. */
+size_t storage_control_bytes(uint32_t members);
 void storage_destroy(engine *e);
 /* Binds the buffers that have a binding of their own, if another engine has run since. */
 void storage_enter(const engine *e);
 /* Binds the copy of the particles that passes read, and the one that they write. */
 void storage_bind(const engine *e, int source, int target);
+/* The first byte in a copy of its planes of four words, two words or one; the copy's size for `plane` 3. */
+size_t storage_plane_start(const engine *e, int plane);
 /* The copy that is neither of these. */
 uint8_t storage_spare(uint8_t now, uint8_t before_step);
 void storage_set_population(engine *e, population p);
+
+/* addresses.c */
+GLuint addresses_create(const engine *e);
+void addresses_bind(const engine *e, int source, int target);
 
 /* textures.c */
 fault *textures_create(engine *e);
@@ -196,7 +217,7 @@ uint32_t piece_most_steps(const engine *e);
 /* halt.c */
 void halt_clear(engine *e);
 /* Finds the last whole state after a halt in `p`, the oldest piece. Gives NULL if the steps only need another try. */
-fault *halt_recover(engine *e, const piece *p, control_block report);
+fault *halt_recover(engine *e, const piece *p, const control_block *report);
 
 /* step.c */
 /* Whether several steps can be one dispatch. */
@@ -207,6 +228,7 @@ fault *step_run(engine *e, uint32_t end);
 fault *step_pass(engine *e, const model_pass *pass, uint32_t record, uint32_t end);
 
 /* grid.c */
+void grid_lay_out(engine *e, uint32_t buckets);
 void grid_set_radius(engine *e, double radius);
 /* Call it before a pass bins the particles. */
 void grid_start_counting(engine *e);

@@ -59,6 +59,12 @@ static uint32_t count_threads(const engine *e, const model_pass *pass) {
     return pass->group ? roundup(threads, pass->group) : threads;
 }
 
+/* An H100 streams half as fast again in place. On a GPU, all that can stop such a step is a bad value, which it keeps.
+ */
+static bool works_in_place(const engine *e, const model_pass *pass, kernel_args args) {
+    return step_fuses(e->model) && pass->when == WHEN_STEP && args.y - args.x == 1 && !e->kernels.limits.software;
+}
+
 static fault *run_once(engine *e, const model_pass *pass, kernel_args args) {
     kernel_id id = KERNEL_PASSES + (int)(pass - e->model->passes);
     if (pass->interact) TRY(e->model->list_length ? lists_refresh(e) : grid_sort(e));
@@ -66,7 +72,7 @@ static fault *run_once(engine *e, const model_pass *pass, kernel_args args) {
     if (pass->kind == PASS_PARTICLES) args.w = stays ? 1 : e->lists.age;
     if (pass->loads_particles) TRY(grid_index(e));
     if (pass->precedes_sort && !stays) grid_start_counting(e);
-    copies next = targets_of(e, pass);
+    copies next = works_in_place(e, pass, args) ? e->now : targets_of(e, pass);
     if (pass->writes_particles || pass->loads_particles) storage_bind(e, e->now.particles, next.particles);
     if (pass->writes_arrays)
         glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, SHOAL_ARRAYS, 2,

@@ -1,5 +1,4 @@
 /* The engine's buffers: their sizes, whether they fit, and their bindings. */
-#include "engine/lattice.h"
 #include "engine/state.h"
 
 #include <inttypes.h>
@@ -30,12 +29,15 @@ static int count_copies(const model *m, bool arrays) {
 
 static plan plan_for(const engine *e, size_t count) {
     const model *m = e->model;
-    plan p = {.capacity = roundup(count, PLANE_ALIGNMENT), .buckets = SHOAL_TILE};
+    plan p = {.capacity = roundup(e->room * count, PLANE_ALIGNMENT), .buckets = SHOAL_TILE};
     while (p.buckets < 2 * count) p.buckets *= 2;
-    size_t scanned = m->neighbours ? p.buckets : roundup(count + 1, (size_t)SHOAL_TILE);
+    size_t scanned = m->neighbours ? e->room * p.buckets : roundup(count + 1, (size_t)SHOAL_TILE);
     p.state = 4 * (size_t)m->words * p.capacity;
-    p.partials = 16 * (size_t)MAX(m->measures.count, 1) * howmany(count, e->kernels.at[KERNEL_MEASURE].group);
-    p.largest_block = 16 * (size_t)MAX(m->words / 4, 1) * p.capacity;
+    p.partials =
+        16 * (size_t)e->room * (size_t)MAX(m->measures.count, 1) * howmany(count, e->kernels.at[KERNEL_MEASURE].group);
+    /* With addresses, the limit on these is that of their indices. */
+    size_t planes = 16 * (size_t)MAX(m->words / 4, 1) * p.capacity, share = e->kernels.limits.addresses ? 16 : 1;
+    p.largest_block = planes / share;
     p.total = (size_t)count_copies(m, false) * p.state + p.partials;
     if (m->population) p.bound[SHOAL_DEATHS] = 4 * roundup(count + 1, (size_t)SHOAL_TILE);
     if (m->population || m->neighbours) {
@@ -43,7 +45,7 @@ static plan plan_for(const engine *e, size_t count) {
         p.bound[SHOAL_TILES] = 8 * (scanned / SHOAL_TILE + 2);
     }
     if (m->neighbours) {
-        p.bound[SHOAL_COUNTS] = 8 * p.buckets;
+        p.bound[SHOAL_COUNTS] = 8 * scanned;
         p.bound[SHOAL_CHAINS] = 8 * p.capacity;
         p.bound[SHOAL_IDS] = 4 * p.capacity + 16;
         p.bound[SHOAL_LISTS] = 4 * (size_t)m->list_length * p.capacity;
@@ -51,7 +53,7 @@ static plan plan_for(const engine *e, size_t count) {
     }
     for (size_t i = 0; i < COUNT_OF(p.bound); i++) {
         p.total += p.bound[i];
-        p.largest_block = MAX(p.largest_block, p.bound[i]);
+        p.largest_block = MAX(p.largest_block, p.bound[i] / (i == SHOAL_LISTS ? share : 1));
     }
     return p;
 }
@@ -91,7 +93,12 @@ static fault *check_block(const engine *e, size_t bytes, const char *what, const
     return fault_with(f, "field", json_string(field));
 }
 
-static GLuint buffer_if(size_t size) { return size ? gl_buffer(size) : 0; }
+static GLuint buffer_if(const engine *e, size_t size) {
+    if (!size) return 0;
+    return e->kernels.limits.addresses ? gl_resident_buffer(size) : gl_buffer(size);
+}
+
+size_t storage_control_bytes(uint32_t members) { return sizeof(control_block) + members * sizeof(measure_totals); }
 
 fault *storage_create(engine *e, uint64_t count, size_t taken) {
     const model *m = e->model;
@@ -101,26 +108,23 @@ fault *storage_create(engine *e, uint64_t count, size_t taken) {
     TRY(check_block(e, m->arrays_bytes, "the arrays take", "arrays"));
     TRY(check_fit(e, count, room - MIN(room, taken + others)));
     plan p = plan_for(e, count);
-    p.bound[SHOAL_CONTROL] = sizeof(control_block);
+    p.bound[SHOAL_CONTROL] = storage_control_bytes(e->room);
     p.bound[SHOAL_SPLATS] = splats;
     e->buffer_bytes = p.total + others;
     e->run.count = (uint32_t)count;
     e->run.capacity = (uint32_t)p.capacity;
     e->run.strands = (uint32_t)count / MAX(m->strand_length, 1);
-    for (int i = 0; i < count_copies(m, false); i++) e->states[i] = buffer_if(p.state);
-    for (int i = 0; i < count_copies(m, true); i++) e->arrays[i] = buffer_if(m->arrays_bytes);
-    for (size_t i = 0; i < COUNT_OF(p.bound); i++) e->bound[i] = buffer_if(p.bound[i]);
-    e->partials = buffer_if(p.partials);
-    e->uniforms[SHOAL_RUN] = gl_buffer(roundup(sizeof(run_block), 16UL));
-    e->uniforms[SHOAL_PARAMS] = gl_buffer((size_t)MAX(m->params_bytes, 16));
+    for (int i = 0; i < count_copies(m, false); i++) e->states[i] = buffer_if(e, p.state);
+    for (int i = 0; i < count_copies(m, true); i++) e->arrays[i] = buffer_if(e, m->arrays_bytes);
+    for (size_t i = 0; i < COUNT_OF(p.bound); i++) e->bound[i] = buffer_if(e, p.bound[i]);
+    e->partials = buffer_if(e, p.partials);
+    e->uniforms[SHOAL_RUN] = gl_buffer(e->kernels.members * sizeof(run_block));
+    e->uniforms[SHOAL_PARAMS] = gl_buffer(e->kernels.members * (size_t)MAX(m->params_bytes, 16));
     e->uniforms[SHOAL_RECORDS] = gl_buffer(e->kernels.records_bytes);
-    if (m->neighbours) {
-        lattice_strides strides = lattice_choose((uint32_t)p.buckets);
-        e->run.bucket_mask = (uint32_t)p.buckets - 1;
-        e->run.stride_y = strides.y;
-        e->run.stride_z = strides.z;
-    }
-    return gl_readback_reserve(&e->reports, STATE_PIECES * sizeof(control_block));
+    if (m->neighbours) grid_lay_out(e, (uint32_t)p.buckets);
+    TRY(device_check());
+    if (e->kernels.limits.addresses) e->addresses = addresses_create(e);
+    return gl_readback_reserve(&e->reports, STATE_PIECES * storage_control_bytes(e->room));
 }
 
 void storage_destroy(engine *e) {
@@ -129,7 +133,7 @@ void storage_destroy(engine *e) {
     glDeleteBuffers(STATE_COPIES, e->arrays);
     glDeleteBuffers(COUNT_OF(e->bound), e->bound);
     glDeleteBuffers(COUNT_OF(e->uniforms), e->uniforms);
-    glDeleteBuffers(3, (const GLuint[]){e->partials, e->reports.buffer, e->downloads.buffer});
+    glDeleteBuffers(4, (const GLuint[]){e->partials, e->addresses, e->reports.buffer, e->downloads.buffer});
 }
 
 void storage_enter(const engine *e) {
@@ -149,21 +153,25 @@ void storage_set_population(engine *e, population p) {
     halt_clear(e);
 }
 
+size_t storage_plane_start(const engine *e, int plane) {
+    int words = e->model->words, before[] = {0, words & ~3, words & ~1, words};
+    return 4 * (size_t)before[plane] * e->run.capacity;
+}
+
 void storage_bind(const engine *e, int source, int target) {
+    if (e->addresses) {
+        addresses_bind(e, source, target);
+        return;
+    }
     GLuint buffers[6];
     GLintptr offsets[6];
     GLsizeiptr sizes[6];
-    int words = e->model->words, plane_words[3] = {words & ~3, words & 2, words & 1};
-    GLintptr offset = 0;
-    for (int plane = 0; plane < 3; plane++) {
-        GLsizeiptr size = 4 * (GLsizeiptr)plane_words[plane] * e->run.capacity;
-        for (int i = plane; i < 6; i += 3) {
-            buffers[i] = e->states[i < 3 ? source : target];
-            /* A plane that the model lacks is never touched, but its binding must be valid. */
-            offsets[i] = size ? offset : 0;
-            sizes[i] = size ? size : 16;
-        }
-        offset += size;
+    for (int i = 0; i < 6; i++) {
+        size_t start = storage_plane_start(e, i % 3), size = storage_plane_start(e, i % 3 + 1) - start;
+        buffers[i] = e->states[i < 3 ? source : target];
+        /* A plane that the model lacks is never touched, but its binding must be valid. */
+        offsets[i] = size ? (GLintptr)start : 0;
+        sizes[i] = size ? (GLsizeiptr)size : 16;
     }
     glBindBuffersRange(GL_SHADER_STORAGE_BUFFER, SHOAL_SOURCE, 6, buffers, offsets, sizes);
 }

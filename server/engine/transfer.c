@@ -26,7 +26,7 @@ static size_t list_bytes(int components, size_t rows) { return 4 * (size_t)compo
 /* Runs gather or scatter on one field. The list of `bytes` is at the start of the scratch buffer. */
 static fault *run_list_pass(engine *e, kernel_id id, const model_item *field, size_t bytes, uint32_t argument) {
     storage_bind(e, e->now.particles, e->now.particles);
-    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, SHOAL_SCRATCH, scratch(e), 0, (GLsizeiptr)bytes);
+    if (!e->addresses) glBindBufferRange(GL_SHADER_STORAGE_BUFFER, SHOAL_SCRATCH, scratch(e), 0, (GLsizeiptr)bytes);
     kernel_args args = {(uint32_t)field->offset, (uint32_t)field->type.components, .z = argument};
     TRY(piece_aside(e, id, (kernel_call){e->population.living, .args = args}));
     glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);

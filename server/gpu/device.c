@@ -113,6 +113,12 @@ static void GLAPIENTRY on_debug_message(GLenum source, GLenum type, GLuint id, G
     if (type == GL_DEBUG_TYPE_ERROR && source == GL_DEBUG_SOURCE_API) log_line("OpenGL: %s", message);
 }
 
+static bool has_subgroups(void) {
+    const size_t needed = GL_SUBGROUP_FEATURE_ARITHMETIC_BIT_KHR | GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR;
+    return epoxy_has_gl_extension("GL_KHR_shader_subgroup") && integer(GL_SUBGROUP_SIZE_KHR) >= 32 &&
+           (integer(GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) == needed;
+}
+
 fault *device_open(int egl_index, device_limits *limits) {
     EGLDeviceEXT devices[MAX_DEVICES];
     if (egl_index >= find_devices(devices) || !make_current(devices[egl_index]))
@@ -123,6 +129,8 @@ fault *device_open(int egl_index, device_limits *limits) {
     *limits = (device_limits){
         .software = runs_on_cpu(),
         .compute_derivatives = epoxy_has_gl_extension("GL_NV_compute_shader_derivatives"),
+        .subgroups = has_subgroups(),
+        .addresses = epoxy_has_gl_extension("GL_NV_shader_buffer_load") && epoxy_has_gl_extension("GL_NV_gpu_shader5"),
         .max_block = integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE),
         .max_uniform_block = integer(GL_MAX_UNIFORM_BLOCK_SIZE),
         .free_bytes = memory_bytes(GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX),

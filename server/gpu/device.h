@@ -10,6 +10,8 @@ json_t *device_list(void);
 typedef struct {
     bool software; /* llvmpipe, which also cuts long loops silently. */
     bool compute_derivatives;
+    bool subgroups; /* Compute shaders have their shuffles and sums, over at least 32 lanes. */
+    bool addresses; /* Shaders can reach buffers through pointers. */
     size_t max_block, max_uniform_block;
     size_t free_bytes; /* SIZE_MAX if the driver doesn't tell. */
 } device_limits;

@@ -4,6 +4,18 @@
 #include "gpu/device.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+typedef struct shared_program {
+    char *key;
+    GLuint program;
+    size_t users;
+    LIST_ENTRY(shared_program) entry;
+} shared_program;
+
+static LIST_HEAD(, shared_program) programs = LIST_HEAD_INITIALIZER(programs);
 #include <string.h>
 #include <sys/param.h>
 
@@ -38,11 +50,33 @@ static void attach(GLuint program, GLenum stage, const char *source) {
 }
 
 GLuint gl_program_start(const char *vertex, const char *source) {
-    GLuint program = glCreateProgram();
-    if (vertex) attach(program, GL_VERTEX_SHADER, vertex);
-    attach(program, vertex ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, source);
-    glLinkProgram(program);
-    return program;
+    AUTO_FREE char *key = memory_format("%s\f%s", vertex ? vertex : "", source);
+    shared_program *p;
+    LIST_FOREACH(p, &programs, entry) {
+        if (strcmp(p->key, key) == 0) break;
+    }
+    if (!p) {
+        p = memory_new(sizeof *p);
+        *p = (shared_program){.key = memory_format("%s", key), .program = glCreateProgram()};
+        LIST_INSERT_HEAD(&programs, p, entry);
+        if (vertex) attach(p->program, GL_VERTEX_SHADER, vertex);
+        attach(p->program, vertex ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, source);
+        glLinkProgram(p->program);
+    }
+    p->users++;
+    return p->program;
+}
+
+void gl_program_release(GLuint program) {
+    shared_program *p;
+    LIST_FOREACH(p, &programs, entry) {
+        if (p->program == program) break;
+    }
+    if (!p || --p->users) return;
+    LIST_REMOVE(p, entry);
+    glDeleteProgram(program);
+    free(p->key);
+    free(p);
 }
 
 GLuint gl_program_finish(GLuint program, char **log) {
@@ -57,7 +91,7 @@ GLuint gl_program_finish(GLuint program, char **log) {
         *log = memory_new((size_t)length + 1);
         glGetProgramInfoLog(program, length, NULL, *log);
     }
-    glDeleteProgram(program);
+    gl_program_release(program);
     return 0;
 }
 
@@ -85,11 +119,19 @@ GLuint gl_buffer_of(const void *bytes, size_t size) {
     return buffer;
 }
 
-GLuint gl_buffer(size_t size) {
-    GLuint buffer = gl_buffer_of(NULL, size);
+static GLuint zeroed(GLuint buffer) {
     gl_clear(buffer);
     gl_wait();
     return buffer;
+}
+
+GLuint gl_buffer(size_t size) { return zeroed(gl_buffer_of(NULL, size)); }
+
+/* In the other order, the driver would clear it in the host's memory and then move it, at 1.5 s a GiB. */
+GLuint gl_resident_buffer(size_t size) {
+    GLuint buffer = gl_buffer_of(NULL, size);
+    glMakeNamedBufferResidentNV(buffer, GL_READ_WRITE);
+    return zeroed(buffer);
 }
 
 void gl_clear(GLuint buffer) { glClearNamedBufferData(buffer, GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL); }
@@ -108,6 +150,10 @@ void gl_upload(GLuint buffer, size_t offset, const void *bytes, size_t size) {
         gl_wait();
     }
     glDeleteBuffers(1, &staging);
+}
+
+void gl_clear_start(GLuint buffer, size_t size) {
+    glClearNamedBufferSubData(buffer, GL_R32UI, 0, (GLsizeiptr)size, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
 }
 
 fault *gl_readback_reserve(gl_readback *r, size_t size) {

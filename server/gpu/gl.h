@@ -11,12 +11,16 @@ GLuint gl_program(const char *source, char **log);
  * fragment shader. */
 GLuint gl_program_start(const char *vertex, const char *source);
 GLuint gl_program_finish(GLuint program, char **log);
+/* Programs with the same source are one program, with one set of uniforms, until each user has released it. */
+void gl_program_release(GLuint program);
 /* Only compiles. */
 bool gl_compiles(GLenum stage, const char *source, char **log);
 /* A bit for each texture unit that the program may sample. */
 uint32_t gl_sampled_units(GLuint program);
 /* Zeroed device memory. */
 GLuint gl_buffer(size_t size);
+/* The same with an address, on a device that has those. */
+GLuint gl_resident_buffer(size_t size);
 /* Device memory that holds a copy of these bytes. */
 GLuint gl_buffer_of(const void *bytes, size_t size);
 /* Copies bytes into a buffer, and waits. After glBufferSubData, NVIDIA's driver would hold the buffer's whole size in
@@ -24,6 +28,7 @@ GLuint gl_buffer_of(const void *bytes, size_t size);
 void gl_upload(GLuint buffer, size_t offset, const void *bytes, size_t size);
 /* On NVIDIA's driver 580, an upload of more than 64 KiB can overtake a clear, and is then lost: wait between them. */
 void gl_clear(GLuint buffer);
+void gl_clear_start(GLuint buffer, size_t size);
 
 /* Host memory that the device copies into. Reading it costs far less than glGetBufferSubData. */
 typedef struct {

@@ -6,6 +6,7 @@
 #include "model/hooks.h"
 #include "model/images.h"
 #include "model/items.h"
+#include "model/passes.h"
 #include "model/settle.h"
 #include "model/source.h"
 
@@ -58,6 +59,7 @@ fault *model_parse(const char *file, size_t size, model **out) {
             "nothing would set a uniform; declare it under \"params\" in the header, or read sim.time");
     m->outline = outline_create(m->code);
     TRY(functions_check(m));
+    m->joins = passes_can_join(m);
     return hooks_extract(m);
 }
 

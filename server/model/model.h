@@ -19,6 +19,9 @@ enum {
     MODEL_MAX_SIDE = 16384,
     MODEL_MAX_SIDE_3D = 2048,
     MODEL_KEYS = 256,
+    /* A run of at most this many particles leaves a GPU mostly idle, so up to this many may step together. */
+    MODEL_SMALL_COUNT = 1 << 15,
+    MODEL_MAX_MEMBERS = 128,
 };
 
 typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX, REDUCE_MEAN } reduction;
@@ -117,6 +120,7 @@ typedef struct {
     json_t *radius;       /* A number or a parameter's name. */
     uint32_t list_length; /* A multiple of 4; 0 without lists. */
     double skin;          /* Of the lists, as a share of the radius. */
+    bool joins;           /* Small runs of it can step together. */
     bool population;
     const char *births;     /* The function's name, or NULL. */
     uint64_t start;         /* The living at step 0, before the count caps it. */

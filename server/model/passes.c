@@ -190,3 +190,23 @@ void passes_finish(model *m) {
         if (pass->scatter >= 0) note_write(&m->images.at[pass->scatter].image, pass);
     }
 }
+
+/* Whether a macro can stand in for `params`. */
+static bool names_params_once(const model *m) {
+    const model_items *named[] = {&m->fields, &m->params, &m->per_step, &m->sums};
+    for (size_t i = 0; i < COUNT_OF(named); i++)
+        if (model_find(named[i], "params")) return false;
+    for (const char *c = m->code; (c = source_find_word(c, "params"));) {
+        c = source_skip_blanks(c + source_word_length(c));
+        if (*c != '.') return false;
+    }
+    return true;
+}
+
+/* Without neighbours, steps share a dispatch already. */
+bool passes_can_join(const model *m) {
+    for (const model_pass *pass = m->passes; pass < m->passes + m->pass_count; pass++)
+        if (pass->kind != PASS_PARTICLES || pass->loads_particles) return false;
+    return m->neighbours && !m->images.count && !m->arrays.count && !m->population && !m->inputs &&
+           names_params_once(m);
+}

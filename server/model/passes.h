@@ -6,3 +6,5 @@
 fault *passes_read(model *m);
 /* Notes what follows from the passes, such as how often each image is written. */
 void passes_finish(model *m);
+/* For model.joins, once the code has been checked. */
+bool passes_can_join(const model *m);

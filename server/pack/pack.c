@@ -17,7 +17,7 @@ packer *pack_create(engine *e, const model *m, const device_limits *limits) {
 void pack_destroy(packer **gone) {
     packer *p = *gone;
     if (!p) return;
-    for (size_t i = 0; i < COUNT_OF(p->programs); i++) glDeleteProgram(p->programs[i]);
+    for (size_t i = 0; i < COUNT_OF(p->programs); i++) gl_program_release(p->programs[i]);
     glDeleteBuffers(COUNT_OF(p->buffers), p->buffers);
     glDeleteBuffers(1, &p->downloads.buffer);
     glDeleteQueries(COUNT_OF(p->marks), p->marks);

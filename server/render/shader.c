@@ -70,7 +70,7 @@ void shader_use(const shader *s, json_t *values) {
 }
 
 void shader_destroy(shader *s) {
-    glDeleteProgram(s->program);
+    gl_program_release(s->program);
     for (int i = 0; i < s->uniform_count; i++) free(s->uniforms[i].name);
     free(s->uniforms);
 }
