@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from daemon_process import BINARY
 from rest_client import to_npy
-from workloads import cube, seconds
+from workloads import Result, cube, seconds
 
 STILL = '/*{"count": 64, "fields": {"position": "vec3"}, "view": {"draw": "none"}}*/\n' + "".join(
     f"void {name}(inout Particle p) {{}}\n" for name in ("init", "update")
@@ -43,13 +43,19 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(binary: Path, name: str, job: dict[str, Any], *options: str) -> None:
+def measure(binary: Path, job: dict[str, Any], *options: str) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "job.json").write_text(json.dumps(job))
         command = [binary, "run", "job.json", "--out", "out", *options]
         before = cpu_seconds()
         taken = seconds(lambda: subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL))
-    print(f"{name:<46} {taken:8.2f} s {cpu_seconds() - before:8.2f} s of CPU", flush=True)
+    return Result(taken, {"cpu_seconds": cpu_seconds() - before})
+
+
+def flock_sweep(binary: Path, shrink: int) -> Result:
+    runs, steps = (1000, 1000) if shrink == 1 else (8, 100)
+    result = measure(binary, {"model": "boids", "count": 4096, "steps": steps, "sweep": seeds(runs)})
+    return Result(result.value, {"runs": runs, "steps": steps} | result.notes)
 
 
 def main() -> None:
@@ -67,7 +73,7 @@ def main() -> None:
         ("one empty run", lambda: still(0)),
         (f"{runs} empty runs", lambda: still(0, sweep=seeds(runs))),
         (f"{runs} runs of 1,024 boids, 100 steps", lambda: flock),
-        (f"{runs} runs of 1,024 boids, 100 steps, one worker", lambda: flock, "--jobs", "1"),
+        (f"{runs} runs of 1,024 boids, 100 steps, one at a time", lambda: flock, "--jobs", "1"),
         *((f"schedule of 10^{power} entries", lambda power=power: schedule(10**power)) for power in (4, 5)),
         *((f"attachment of 2^{bits} positions", lambda bits=bits: attachment(1 << bits)) for bits in (20, 23)),
         ("long run", lambda: long),
@@ -75,7 +81,8 @@ def main() -> None:
     ]
     for name, job, *arguments in rows:
         if options.only in name:
-            measure(options.shoal.absolute(), name, job(), *arguments)
+            result = measure(options.shoal.absolute(), job(), *arguments)
+            print(f"{name:<46} {result.value:8.2f} s {result.notes['cpu_seconds']:8.2f} s of CPU", flush=True)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ from rest_client import Client, Session, to_npy
 from stream_client import Stream, StreamClosed
 
 REPEATS = 3
+# A GPU that has been idle runs at a third of its speed for a while, so short workloads are repeated for this long.
+LEAST_SECONDS = 0.5
 WARM_UP = 10
 UNIT_BALL = 4 / 3 * np.pi
 
@@ -55,6 +57,13 @@ def seconds(call: Callable[..., object], *arguments: Any) -> float:
     return time.perf_counter() - start
 
 
+def repeated(measure: Callable[[], float]) -> list[float]:
+    times, end = [], time.perf_counter() + LEAST_SECONDS
+    while len(times) < REPEATS or time.perf_counter() < end:
+        times.append(measure())
+    return times
+
+
 def used_gpu_bytes() -> int | None:
     """Over all NVIDIA cards, or None where there is no nvidia-smi."""
     with suppress(OSError, ValueError, subprocess.CalledProcessError):
@@ -89,34 +98,36 @@ class Bench:
     def size(self, count: int) -> int:
         return max(count // self.shrink, 1024)
 
-    def _flock(self, position: np.ndarray, model: str = "boids", speed: float = 1) -> Session:
+    def flock(self, position: np.ndarray, model: str = "boids", speed: float = 1) -> Session:
         params = {"speed": speed, "speed_variation": 0} if model == "boids" else {}
         session = self.client.create("bench", model, count=len(position), params=params)
         session.upload(position=position)
         return session
 
     def _step_result(self, session: Session, times: list[float], steps: int) -> Result:
+        """What a call costs with no work in it is taken off."""
         stats = session.get("/stats")
-        notes = {"count": session.get()["count"], "steps": steps}
+        call = median(seconds(session.step_until, stats["step"]) for _ in range(9))
+        notes = {"count": session.get()["count"], "steps": steps, "call_ms": call * 1e3}
         for name in {"neighbours", "contacts"} & stats["measures"].keys():
             notes[f"{name}_at_end"] = stats["measures"][name]
-        return Result(median(times) * 1e3 / steps, notes | {"pass_ms": stats["pass_ms"]})
+        return Result((median(times) - call) * 1e3 / steps, notes | {"pass_ms": stats["pass_ms"]})
 
     def _time_from_start(self, session: Session, steps: int) -> Result:
-        times = []
-        for _ in range(REPEATS):
+        def once() -> float:
             session.reset()
             session.step(WARM_UP)
-            times.append(seconds(session.step, steps))
-        result = self._step_result(session, times, steps)
-        # What a call costs with no work in it. It is included in the figure, not taken off.
-        step = session.get()["step"]
-        result.notes["call_ms"] = median(seconds(session.step_until, step) for _ in range(5)) * 1e3
-        return result
+            return seconds(session.step, steps)
+
+        return self._step_result(session, repeated(once), steps)
+
+    def time_onwards(self, session: Session, steps: int) -> Result:
+        session.step(steps)
+        return self._step_result(session, repeated(lambda: seconds(session.step, steps)), steps)
 
     def boids(self, position: np.ndarray, model: str = "boids", speed: float = 1) -> Result:
         """100 steps, as in the baseline: the flock contracts, so a longer run would be another workload."""
-        with self._flock(position, model, speed) as session:
+        with self.flock(position, model, speed) as session:
             return self._time_from_start(session, 100)
 
     def shaped_boids(self, position: np.ndarray) -> Result:
@@ -127,13 +138,27 @@ class Bench:
         self.client.put_model("flock", Path(__file__).with_name("flock.glsl").read_text())
         return self.boids(position, "flock")
 
-    def grains(self, *sides: int) -> Result:
+    def heap(self, *sides: int) -> Session:
         position = lattice(tuple(max(round(side / self.shrink ** (1 / 3)), 8) for side in sides))
         box = (position.max(axis=0) // 0.99 + 1) * [0.99, 2, 0.99]
         params = {"box": box.tolist(), "wall_damping": 0, "wall_friction": 0}
-        with self.client.create("bench", "grains", count=len(position), params=params) as session:
-            session.upload(position=position, velocity=np.random.default_rng(2).uniform(-1, 1, position.shape))
+        session = self.client.create("bench", "grains", count=len(position), params=params)
+        session.upload(position=position, velocity=np.random.default_rng(2).uniform(-1, 1, position.shape))
+        return session
+
+    def grains(self, *sides: int) -> Result:
+        with self.heap(*sides) as session:
             return self._time_from_start(session, 100)
+
+    def single_steps(self, model: str, count: int) -> Result:
+        """The device's time for a dispatch of one step."""
+        times = []
+        with self.client.create("bench", model, count=count) as session:
+            session.step(1000)
+            for _ in range(25):
+                session.step()
+                times.append(session.get("/stats")["pass_ms"]["step"])
+        return Result(median(times), {"count": count})
 
     def settled(self, model: str, count: int, steps: int, **settings: Any) -> Result:
         with self.client.create("bench", model, count=count, **settings) as session:
@@ -151,7 +176,7 @@ class Bench:
         return result
 
     def streaming(self, count: int, **options: Any) -> Result:
-        with self._flock(cube(count)) as session, Stream(session, **options) as stream:
+        with self.flock(cube(count)) as session, Stream(session, **options) as stream:
             session.patch(paused=False, rate=60)
             for _ in range(WARM_UP):
                 first = last = stream.frame().header
@@ -165,7 +190,7 @@ class Bench:
     def patch_latency(self, count: int) -> Result:
         """From sending a PATCH to holding the first frame with a step that ran under it."""
         delays, rng = [], np.random.default_rng(1)
-        with self._flock(cube(count)) as session, Stream(session, format="u16") as stream, ThreadPoolExecutor() as pool:
+        with self.flock(cube(count)) as session, Stream(session, format="u16") as stream, ThreadPoolExecutor() as pool:
 
             def patch(speed: float) -> float:
                 time.sleep(rng.uniform(0, 1 / 60))  # So that PATCHes fall anywhere between two frames.
@@ -228,7 +253,7 @@ class Bench:
     def memory(self, count: int) -> Result:
         time.sleep(0.5)  # The card takes a moment to free the last session's memory.
         before = used_gpu_bytes()
-        with self._flock(cube(count)) as session:
+        with self.flock(cube(count)) as session:
             own = session.step(WARM_UP)["gpu_bytes"]
             after = used_gpu_bytes()
         notes = {} if before is None or after is None else {"nvidia-smi": (after - before) / count}
