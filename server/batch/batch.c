@@ -17,6 +17,8 @@
 
 /* A run of at most this many particles or pixels leaves room for others on its device. */
 enum { SMALL_ON_GPU = 1 << 18, SMALL_IN_SOFTWARE = 1 << 12, WORKERS_ON_DEVICE = 4 };
+/* Runs that can step together share a worker, as many as have about this many particles in all. */
+enum { TROUPE_ON_GPU = 1 << 19, TROUPE_IN_SOFTWARE = 1 << 13 };
 
 /* While runs end, the table is rewritten this often, or less often if that takes more than its share of the time. */
 #define TABLE_SECONDS 1.0
@@ -27,7 +29,7 @@ typedef struct {
     const batch_desc *desc;
     folder folder;
     lane *lanes;
-    size_t lane_count;
+    size_t lane_count, workers;                    /* The latter is how many may work without sharing a worker. */
     size_t *waiting, first_waiting, waiting_count; /* A ring of the runs that no lane has taken. */
     double retry_time;                             /* Until then, all of those are in the hands of other processes. */
     progress ended;                                /* Without the runs that are under way. */
@@ -57,28 +59,44 @@ static fault *choose_devices(json_t *choice, json_t *chosen) {
     return NULL;
 }
 
-static size_t count_workers(const batch *b, json_t *devices) {
-    if (b->desc->workers) return b->desc->workers;
-    double small = devices_is_software(json_array_get(devices, 0)) ? SMALL_IN_SOFTWARE : SMALL_ON_GPU;
-    size_t count = json_array_size(devices);
+/* The size of the shard's largest run. That of a starting state is not known yet. */
+static double largest_size(const batch *b) {
+    double largest = 1;
     for (size_t place = 0; place < b->ended.total; place++) {
         json_auto_t *keys = job_keys(b->job, run_at(b, place));
-        if (job_size(b->job, keys) > small || json_object_get(keys, "state")) return count;
+        largest = fmax(largest, json_object_get(keys, "state") ? INFINITY : job_size(b->job, keys));
     }
-    return MAX(count, MIN(count * WORKERS_ON_DEVICE, pool_cores()));
+    return largest;
+}
+
+/* Gives whether the lanes of a device share a worker. */
+static bool count_lanes(batch *b, json_t *devices) {
+    bool software = devices_is_software(json_array_get(devices, 0));
+    double size = largest_size(b);
+    size_t count = json_array_size(devices), asked = b->desc->workers;
+    b->workers = size > (software ? SMALL_IN_SOFTWARE : SMALL_ON_GPU)
+                     ? count
+                     : MAX(count, MIN(count * WORKERS_ON_DEVICE, pool_cores()));
+    size_t seats = (size_t)fmin((software ? TROUPE_IN_SOFTWARE : TROUPE_ON_GPU) / size, MODEL_MAX_MEMBERS / 2.0);
+    size_t together = MIN(asked ? MIN(asked, count * MODEL_MAX_MEMBERS) : count * seats, b->ended.total);
+    bool shares = b->job->model->joins && size <= MODEL_SMALL_COUNT && seats > 1 && together > count;
+    if (asked) b->workers = shares ? MIN(asked, b->workers) : asked;
+    b->lane_count = shares ? together : b->workers;
+    return shares;
 }
 
 static fault *open_lanes(batch *b) {
     json_auto_t *devices = json_array();
     TRY(choose_devices(b->desc->device, devices));
     b->ended.total = shard_runs(b->desc->shard, b->job->sweep.runs);
-    b->lane_count = count_workers(b, devices);
+    bool shares = count_lanes(b, devices);
     b->lanes = memory_new(b->lane_count * sizeof *b->lanes);
     for (size_t i = 0; i < b->lane_count; i++)
         b->lanes[i] = (lane){.job = b->job,
                              .device = json_array_get(devices, i % json_array_size(devices)),
                              .checkpoint_seconds = b->desc->checkpoint_seconds,
-                             .out = b->desc->out};
+                             .out = b->desc->out,
+                             .shares = shares};
     return NULL;
 }
 
@@ -177,6 +195,10 @@ static void add_work(progress *p, const lane *l, double share) {
 static void collect(batch *b, lane *l) {
     if (*b->desc->stop && l->run.resumable) {
         add_work(&b->ended, l, lane_share(l, l->run.clock));
+    } else if (l->shared && l->run.fault && fault_code_of(l->run.fault) == FAULT_worker_failed) {
+        /* Any of the worker's runs may be to blame, so from now on each gets a worker to itself. */
+        for (size_t i = 0; i < b->lane_count; i++) b->lanes[i].shares = false;
+        add_waiting(b, l->run.index);
     } else {
         json_auto_t *f = write_success(b, l);
         if (f) write_failure(b, l, f);
@@ -220,7 +242,7 @@ static bool tend(batch *b, lane *l) {
     for (;;) {
         if (*b->desc->stop) lane_stop(l);
         if (l->phase == LANE_ENDED) collect(b, l);
-        if (l->phase == LANE_IDLE && !*b->desc->stop) feed(b, l);
+        if (l->phase == LANE_IDLE && !*b->desc->stop && (l->shares || l < b->lanes + b->workers)) feed(b, l);
         lane_tend(l);
         if (l->phase != LANE_ENDED) return l->phase != LANE_IDLE;
     }

@@ -59,7 +59,11 @@ static void on_reply(void *context, link_reply *reply) {
 /* Takes over the request. */
 static fault *ask(lane *l, json_t *request, const blob *file, lane_sequel *sequel) {
     json_auto_t *owned = request;
-    if (!l->link) TRY(link_open((link_events){.state = on_state, .context = l, .folder = l->out}, &l->link));
+    if (!l->link) {
+        l->shared = l->shares;
+        link_events events = {on_state, .context = l, .folder = l->out, .party = l->shares ? l->device : NULL};
+        TRY(link_open(events, &l->link));
+    }
     TRY(link_call(l->link, json_incref(owned), file, on_reply, l));
     l->sequel = sequel;
     return NULL;
@@ -112,7 +116,8 @@ static void on_finished(lane *l, link_reply *reply) {
 /* It waits for a checkpoint that is being written. */
 static void finish(lane *l) {
     l->phase = LANE_FINISHING;
-    if (!l->saving.draft.blob) insist(l, ask(l, json_pack("{ss}", "op", "finish"), NULL, on_finished));
+    if (!l->saving.draft.blob)
+        insist(l, ask(l, json_pack("{sssb}", "op", "finish", "sync", l->run.saved), NULL, on_finished));
 }
 
 /* Checkpoints to resume from. They are asked for beside the run's own requests. */
@@ -137,6 +142,7 @@ static void on_saved(void *context, link_reply *reply) {
 static fault *save(lane *l) {
     AUTO_FREE char *path = run_path(l, FOLDER_RESUME);
     TRY(file_start_draft(path, FILE_SHARED, &l->saving.draft));
+    l->run.saved = true;
     /* An entry counts once its change has been sent, which is the last thing in the queue. */
     size_t entries = l->run.next_entry - (json_array_size(l->run.queue) > 0);
     return link_call(
@@ -343,7 +349,7 @@ static void on_resumed(lane *l, link_reply *reply) {
     if (!f) {
         progress_say("run %zu: goes on from step %llu", l->run.index, (unsigned long long)l->run.clock);
         l->phase = LANE_RUNNING;
-        l->run.recording = true;
+        l->run.recording = l->run.saved = true;
         advance(l);
     } else if (is_mishap(f) || fault_code_of(f) == FAULT_does_not_fit) {
         abandon(l, json_incref(f));

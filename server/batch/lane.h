@@ -1,4 +1,5 @@
-/* One worker, which takes one run after another. It works from the event loop, and its owner looks at its phase. */
+/* A seat in a worker, which takes one run after another. It works from the event loop, and its owner looks at its
+ * phase. */
 #pragma once
 
 #include "base/file.h"
@@ -28,6 +29,7 @@ typedef struct {
     size_t next_entry;
     uint64_t clock, resumed_clock;
     bool recording, stepping;
+    bool saved;                     /* It has a checkpoint to resume from, or has asked for one. */
     uint64_t call_clock, call_step; /* Where the step call began. */
     file_draft last_checkpoint;
     json_t *measures; /* The final values. */
@@ -35,15 +37,17 @@ typedef struct {
     bool resumable;   /* It has ended without finishing its files. */
 } lane_run;
 
-/* Start with zeros, except for the first four. */
+/* Start with zeros, except for the first five. */
 struct lane {
     job *job;
     json_t *device;
     double checkpoint_seconds; /* NAN chooses them by what a checkpoint costs. */
     const char *out;
+    bool shares; /* Its next worker is one that it shares with the other such lanes of its device. */
     lane_phase phase;
     lane_run run;
     link_t *link;
+    bool shared;         /* That of its last link. */
     lane_sequel *sequel; /* Gets the next answer. */
     json_t *state;       /* The worker's. */
     size_t prepared;     /* One more than the run that a trial has left ready, or 0. */

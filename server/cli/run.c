@@ -96,7 +96,7 @@ static const cli_option options[] = {
     {"out", "DIR", "Where to write. If it holds a part of this job's output, the job goes on", &given.out},
     {"shard", "I/N", "Take runs I, I+N, ... (default: from a Slurm array or a Kubernetes job)", &given.shard},
     {"device", "D", "An index, a UUID, gpu or cpu (default: every allotted GPU, or else software)", &given.device},
-    {"jobs", "N", "Runs at a time (default: one a device, or up to four if they are small)", &given.jobs},
+    {"jobs", "N", "Runs at a time (default: one a device, or several if they are small)", &given.jobs},
     {"checkpoint-every", "S", "Seconds between checkpoints (default: 15, or more if they are slow)",
      &given.checkpoint_every},
     CLI_WATCHDOG_OPTION(given.watchdog),

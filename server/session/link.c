@@ -36,7 +36,6 @@ struct link {
     loop_watch socket; /* Its fd is -1 once the worker is lost. */
     fault *cause;      /* Of that. */
     link_events events;
-    uint64_t last_id;
     STAILQ_HEAD(, call) calls;
     loop_watch ticks;
     double silence;
@@ -46,6 +45,10 @@ struct link {
 
 /* A pid is only reaped after its link is closed, so a kill can never reach another process. */
 static LIST_HEAD(, link) closed = LIST_HEAD_INITIALIZER(closed);
+
+static LIST_HEAD(, link) opened = LIST_HEAD_INITIALIZER(opened);
+/* One count for all, so that a late answer to a seat's last user means nothing to the next. */
+static uint64_t last_id;
 
 double link_watchdog_seconds = LINK_WATCHDOG_SECONDS;
 
@@ -75,7 +78,7 @@ static void disconnect(link_t *l) {
     if (l->socket.fd < 0) return;
     loop_remove(&l->socket);
     loop_remove(&l->ticks);
-    kill(-l->pid, SIGKILL); /* With any ffmpeg that it has started. */
+    if (l->pid) kill(-l->pid, SIGKILL); /* With any ffmpeg that it has started. */
 }
 
 static void hang_up(link_t *l, fault *why) {
@@ -157,13 +160,26 @@ static int spawn(pid_t *pid, int channel, const char *folder) {
     return error;
 }
 
+/* Offers the socket to a worker that the party has already. */
+static bool take_seat(pid_t *pid, int channel, const void *party) {
+    json_auto_t *request = json_pack("{ss}", "op", "seat");
+    link_t *l;
+    LIST_FOREACH(l, &opened, entry) {
+        if (!party || l->events.party != party || l->socket.fd < 0) continue;
+        if (channel_send(l->socket.fd, request, &(blob){.fd = channel}) != CHANNEL_OK) continue;
+        *pid = l->pid;
+        return true;
+    }
+    return false;
+}
+
 fault *link_open(link_events events, link_t **out) {
     unsetenv("SHOAL_TOKEN"); /* Workers inherit the environment. */
     int ends[2];
     pid_t pid = 0;
     int error = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ? 0 : errno;
     if (!error) {
-        error = spawn(&pid, ends[1], events.folder);
+        if (!take_seat(&pid, ends[1], events.party)) error = spawn(&pid, ends[1], events.folder);
         close(ends[1]);
         if (error) close(ends[0]);
     }
@@ -173,6 +189,7 @@ fault *link_open(link_events events, link_t **out) {
     *l = (link_t){
         .pid = pid, .socket = {ends[0], on_readable, l}, .events = events, .ticks = {.ready = on_tick, .context = l}};
     STAILQ_INIT(&l->calls);
+    LIST_INSERT_HEAD(&opened, l, entry);
     loop_add(&l->socket);
     loop_add_timer(&l->ticks);
     return NULL;
@@ -180,7 +197,7 @@ fault *link_open(link_events events, link_t **out) {
 
 fault *link_call(link_t *l, json_t *request, const blob *attached, link_callback *done, void *context) {
     json_auto_t *owned = request;
-    json_object_set_new(owned, "id", json_integer((json_int_t)++l->last_id));
+    json_object_set_new(owned, "id", json_integer((json_int_t)++last_id));
     channel_result sent = l->socket.fd < 0 ? CHANNEL_CLOSED : channel_send(l->socket.fd, owned, attached);
     if (sent == CHANNEL_CLOSED) return lost_fault(l);
     if (sent == CHANNEL_WAIT)
@@ -188,7 +205,7 @@ fault *link_call(link_t *l, json_t *request, const blob *attached, link_callback
     call *c = memory_new(sizeof *c);
     struct stat file = {0};
     if (attached) fstat(attached->fd, &file);
-    *c = (call){l->last_id, done, context, .allowance = (double)file.st_size / SLOWEST_BYTES_PER_SECOND};
+    *c = (call){last_id, done, context, .allowance = (double)file.st_size / SLOWEST_BYTES_PER_SECOND};
     if (!l->ticking) loop_set_timer(&l->ticks, TICK_SECONDS);
     l->ticking = true;
     STAILQ_INSERT_TAIL(&l->calls, c, entry);
@@ -202,6 +219,11 @@ void link_close(link_t **l, fault *why) {
         json_decref(why);
         return;
     }
+    LIST_REMOVE(closing, entry);
+    link_t *other;
+    LIST_FOREACH(other, &opened, entry) {
+        if (other->pid == closing->pid) closing->pid = 0; /* The last one kills and reaps it. */
+    }
     LIST_INSERT_HEAD(&closed, closing, entry);
     hang_up(closing, why);
     /* If it died earlier, its SIGCHLD has come and gone. */
@@ -211,7 +233,7 @@ void link_close(link_t **l, fault *why) {
 void link_reap(bool wait) {
     for (link_t *l = LIST_FIRST(&closed), *next; l; l = next) {
         next = LIST_NEXT(l, entry);
-        if (waitpid(l->pid, NULL, wait ? 0 : WNOHANG) == 0) continue;
+        if (l->pid && waitpid(l->pid, NULL, wait ? 0 : WNOHANG) == 0) continue;
         json_decref(l->cause);
         LIST_REMOVE(l, entry);
         free(l);

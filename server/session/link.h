@@ -20,6 +20,7 @@ typedef struct {
     void (*lost)(void *context, fault *why);     /* The worker died. Open calls fail right after. */
     void *context;
     const char *folder; /* Where the worker may write. It must exist already. */
+    const void *party;  /* Links that name the same one share a worker, in which each has a seat. */
 } link_events;
 
 /* A worker that owes an answer or is stepping, and has given no sign of life for this long, is lost. */
@@ -32,7 +33,7 @@ fault *link_open(link_events events, link_t **l);
 fault *link_call(link_t *l, json_t *request, const blob *attached, link_callback *done, void *context);
 /* Kills the worker as if it had died of `why`, which it takes over. */
 void link_lose(link_t *l, fault *why);
-/* Kills the worker, fails the open calls with `why`, which it takes over, and nulls *l. */
+/* Kills the worker unless it has other links, fails the open calls with `why`, which it takes over, and nulls *l. */
 void link_close(link_t **l, fault *why);
 /* Collects the exit status of closed workers. Call it on SIGCHLD, and with `wait` before exiting. */
 void link_reap(bool wait);

@@ -86,7 +86,7 @@ static void on_lost(void *context, fault *why) {
 fault *mirror_connect(session *s) {
     AUTO_FREE char *folder = NULL;
     TRY(recording_make_room(s, &folder));
-    return link_open((link_events){on_state, on_lost, s, folder}, &s->link);
+    return link_open((link_events){on_state, on_lost, s, .folder = folder}, &s->link);
 }
 
 void mirror_model(session *s, model *m) {

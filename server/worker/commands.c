@@ -20,7 +20,10 @@ static fault *list_devices(runner *r, command *c) {
 
 /* A worker keeps its device from run to run. */
 static fault *open_device(runner *r, const command *c) {
-    return r->limits.max_block ? NULL : device_open((int)json_whole_at(c->request, "egl_index"), &r->limits);
+    static device_limits limits;
+    if (!limits.max_block) TRY(device_open((int)json_whole_at(c->request, "egl_index"), &limits));
+    r->limits = limits;
+    return NULL;
 }
 
 static fault *load_model(runner *r, command *c, model **m) {
@@ -56,23 +59,34 @@ static fault *apply(runner *r, json_t *change, blob *file) {
     return f;
 }
 
-/* Forgets the last run, if there was one. */
-static void vacate(runner *r) {
-    if (r->recorder) recorder_finish(&r->recorder, &r->program, 0);
+static void end_run(runner *r) {
+    if (r->recorder) recorder_finish(&r->recorder, &r->program, 0, true);
     if (r->program.engine) runner_interrupt(r, "another run");
+}
+
+void commands_vacate(runner *r) {
+    end_run(r);
     program_close(&r->program);
     r->program = (program){0};
 }
 
-static fault *create(runner *r, command *c) {
-    AUTO_PROGRAM program p = {.settings = json_incref(json_object_get(c->request, "settings"))};
-    const char *name = json_string_at(c->request, "model");
-    vacate(r);
+static fault *open_program(runner *r, command *c, json_t *settings) {
+    AUTO_PROGRAM program p = {.settings = json_incref(settings)};
+    commands_vacate(r);
     TRY(load_model(r, c, &p.model));
     TRY(program_open(&p, &r->limits, &r->program, r->offers));
-    r->paused = json_is_true(json_object_get(p.settings, "paused"));
-    snprintf(r->model_name, sizeof r->model_name, "%s", name ? name : "model");
     runner_adopt(r, &p);
+    return NULL;
+}
+
+static fault *create(runner *r, command *c) {
+    json_t *settings = json_object_get(c->request, "settings");
+    const char *name = json_string_at(c->request, "model");
+    end_run(r);
+    TRY(blob_map(c->attached));
+    if (!program_recycle(&r->program, c->attached, settings)) TRY(open_program(r, c, settings));
+    r->paused = json_is_true(json_object_get(settings, "paused"));
+    snprintf(r->model_name, sizeof r->model_name, "%s", name ? name : "model");
     json_auto_t *reset = json_pack("{sb}", "reset", true);
     return apply(r, reset, NULL);
 }
@@ -90,7 +104,7 @@ static fault *change(runner *r, command *c) {
 static fault *inspect(runner *r, command *c) { return restore_inspect(c->attached, &c->result, &c->reply); }
 
 static fault *restore(runner *r, command *c) {
-    if (!json_object_get(c->request, "in_place")) vacate(r);
+    if (!json_object_get(c->request, "in_place")) commands_vacate(r);
     if (r->recorder) return fault_new(FAULT_busy, "the session is being recorded; end that first");
     TRY(open_device(r, c));
     return restore_run(r, c->attached, json_string_at(c->request, "folder"), &c->result, &c->reply);
@@ -132,7 +146,7 @@ static fault *record(runner *r, command *c) {
 static fault *finish(runner *r, command *c) {
     if (!r->recorder) return fault_new(FAULT_no_recording, "the session is not being recorded");
     if (fault_code_of(r->stopped) == FAULT_storage) runner_stop(r, NULL);
-    recorder_finish(&r->recorder, &r->program, c->id);
+    recorder_finish(&r->recorder, &r->program, c->id, !json_is_false(json_object_get(c->request, "sync")));
     c->answer = ANSWER_AFTER_ENCODING;
     return NULL;
 }

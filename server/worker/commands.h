@@ -14,3 +14,5 @@ typedef struct {
 } command;
 
 fault *commands_run(runner *r, command *c);
+/* Forgets the last run, if there was one. */
+void commands_vacate(runner *r);

@@ -105,6 +105,30 @@ fault *program_open(program *p, const device_limits *limits, const program *old,
     return engine_configure(p->engine, p->settings);
 }
 
+static void drop_uploads(program *p) {
+    for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++)
+        for (int i = 0; i < MODEL_MAX_ITEMS; i++) blob_free(&p->uploads[kind][i]);
+}
+
+bool program_recycle(program *p, const blob *file, json_t *settings) {
+    static const char *const fixed[] = {"count", "size", "measure_every", "files"};
+    if (!p->engine || file->size != p->model->file_size || memcmp(file->data, p->model->file, file->size) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(fixed); i++) {
+        json_t *old = json_object_get(p->settings, fixed[i]), *value = json_object_get(settings, fixed[i]);
+        if (old != value && !json_equal(old, value)) return false;
+    }
+    engine_recycle(p->engine, (uint32_t)json_whole_at(settings, "seed"));
+    json_auto_t *refusal = engine_configure(p->engine, settings);
+    if (refusal) return false;
+    json_decref(p->settings);
+    p->settings = json_incref(settings);
+    p->start_count = json_whole_at(settings, "count");
+    p->start_living = 0;
+    drop_uploads(p);
+    return true;
+}
+
 blob **program_start_of(program *p, const model_item *field) {
     return &p->uploads[field->kind][field - model_items_of(p->model, field->kind)->at];
 }
@@ -137,8 +161,7 @@ fault *program_resize(program *p, program *old, uint64_t count) {
 
 void program_close(program *p) {
     for (int i = 0; i < MODEL_FILES; i++) blob_free(&p->files[i]);
-    for (item_kind kind = ITEM_FIELD; kind <= ITEM_ARRAY; kind++)
-        for (int i = 0; i < MODEL_MAX_ITEMS; i++) blob_free(&p->uploads[kind][i]);
+    drop_uploads(p);
     pack_destroy(&p->packer);
     render_destroy(&p->renderer);
     blob_free(&p->mesh);

@@ -31,6 +31,8 @@ typedef struct {
 
 /* Builds the engine for p->model and p->settings. Each file comes from `old`, or else from its offer. */
 fault *program_open(program *p, const device_limits *limits, const program *old, const program_offer *offers);
+/* Gives a program the settings of another run of this model file, if it can then be reset to the start of that run. */
+bool program_recycle(program *p, const blob *file, json_t *settings);
 /* Opens a program that differs from `old` in its count, and has the same starting state. */
 fault *program_resize(program *p, program *old, uint64_t count);
 /* Frees whatever it has. */

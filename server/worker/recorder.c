@@ -291,11 +291,12 @@ static void conclude(recorder *r, program *p) {
     r->result = json_pack("{sosI}", "measures", measures, "frames", (json_int_t)frames);
 }
 
-void recorder_finish(recorder **finished, program *p, json_int_t id) {
+void recorder_finish(recorder **finished, program *p, json_int_t id, bool sync) {
     recorder *r = *finished;
     *finished = NULL;
     r->finish_id = id;
     if (id) conclude(r, p);
     end_parts(r, id);
+    if (!sync) json_array_clear(r->writes.unsynced);
     writes_sync(&r->writes, destroy, r);
 }

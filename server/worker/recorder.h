@@ -28,5 +28,5 @@ fault *recorder_failure(const recorder *r);
 /* Gives its progress. What that counts is on the disk before a later pool job with `after_all` starts. */
 json_t *recorder_flush(recorder *r);
 /* Takes the last frames, completes the files, answers the request of this id, and frees *r, which it nulls now. With
- * the id 0, it only frees it. */
-void recorder_finish(recorder **r, program *p, json_int_t id);
+ * the id 0, it only frees it. With `sync`, the files are on the disk by then. */
+void recorder_finish(recorder **r, program *p, json_int_t id, bool sync);

@@ -1,10 +1,13 @@
-/* The worker's messages to the daemon. Each carries the session's state. */
+/* What a worker tells the daemon. Each of its seats has a socket, and every message carries that seat's state. */
 #pragma once
 
 #include "worker/runner.h"
 
-void report_start(const runner *r);
-/* Answers the request of this id. It takes over the fault, which may be NULL. */
+/* An `fd` of -1 closes the seat, and drops the answers that it is still due. */
+void report_seat(int seat, int fd, const runner *r);
+/* The id by which the worker knows a request that came to a seat. */
+json_int_t report_id(int seat, json_int_t id);
+/* Takes over the fault. `id` is from report_id. */
 void report_answer(json_int_t id, fault *f, json_t *result, const blob *attached);
-/* Sends the state if that has changed. Gives the seconds until a report that was held back is due. */
-double report_progress(void);
+/* Tells of a change, unless a message went just now. Gives the seconds until it should be called again. */
+double report_progress(int seat);

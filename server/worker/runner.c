@@ -73,6 +73,7 @@ fault *runner_start_step_call(runner *r, uint64_t goal) {
     runner_set_paused(r, false);
     r->stepping = true;
     r->goal = goal;
+    r->alone_until = 0;
     return NULL;
 }
 
@@ -84,10 +85,7 @@ static void measure_speed(runner *r, uint64_t step) {
     r->speed_from.step = step;
 }
 
-void runner_collect(runner *r, bool wait) {
-    if (!r->program.engine) return;
-    uint64_t before = engine_step(r->program.engine);
-    fault *f = engine_collect(r->program.engine, wait);
+void runner_note_steps(runner *r, uint64_t before, fault *f) {
     uint64_t step = engine_step(r->program.engine);
     if (step != before) {
         r->version++;
@@ -99,6 +97,12 @@ void runner_collect(runner *r, bool wait) {
     }
     if (f) runner_stop(r, f);
     else if (r->stepping && step == r->goal) end_step_call(r, NULL);
+}
+
+void runner_collect(runner *r, bool wait) {
+    if (!r->program.engine) return;
+    uint64_t before = engine_step(r->program.engine);
+    runner_note_steps(r, before, engine_collect(r->program.engine, wait));
 }
 
 /* The steps that are due now. If none are, *wait is the time until one is. */
@@ -129,10 +133,16 @@ static uint64_t record(runner *r, uint64_t due, bool may_take) {
     return recorder_failure(r->recorder) ? 0 : MIN(due, recorder_leeway(r->recorder, p));
 }
 
-static double advance(runner *r, bool may_take) {
+uint64_t runner_ready_steps(runner *r) {
+    uint64_t due = r->goal - engine_step(r->program.engine);
+    return due && r->recorder ? record(r, due, true) : due;
+}
+
+static double advance(runner *r, uint64_t end, bool may_take) {
     if (!r->program.engine) return INFINITY;
     double wait = INFINITY;
     uint64_t due = !r->paused && engine_has_room(r->program.engine) ? steps_due(r, &wait) : 0;
+    due = MIN(due, end - MIN(end, engine_queued_step(r->program.engine)));
     if (due && r->recorder) {
         due = record(r, due, may_take);
         if (r->paused) return 0;
@@ -143,11 +153,11 @@ static double advance(runner *r, bool may_take) {
     return 0;
 }
 
-double runner_advance(runner *r) { return advance(r, true); }
+double runner_advance(runner *r, uint64_t end) { return advance(r, end, true); }
 
 /* Taking a frame would overwrite what was read. */
 void runner_step_meanwhile(runner *r) {
-    if (!r->limits.software) advance(r, false);
+    if (!r->limits.software) advance(r, UINT64_MAX, false);
 }
 
 json_t *runner_status(const runner *r) {

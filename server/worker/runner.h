@@ -16,7 +16,8 @@ typedef struct {
 
     bool stepping; /* A step call is running towards `goal`. */
     uint64_t goal;
-    bool step_ended; /* That call is due its answer, `step_outcome`. */
+    uint64_t alone_until; /* It joins no troupe before this step. */
+    bool step_ended;      /* That call is due its answer, `step_outcome`. */
     fault *step_outcome;
 
     struct {
@@ -27,8 +28,12 @@ typedef struct {
     double work; /* The seconds that it would take to do again all that it has done. */
 } runner;
 
-/* Queues a piece of steps if one is due. Gives the seconds until there may be more to do. */
-double runner_advance(runner *r);
+/* Queues a piece of steps if one is due before the step `end`. Gives the seconds until there may be more to do. */
+double runner_advance(runner *r, uint64_t end);
+/* For a troupe, while the engine is idle: takes the frames that are due, and gives the steps that may follow. */
+uint64_t runner_ready_steps(runner *r);
+/* Call it when the engine has gone on from the step `before`. It takes over the fault that stopped it, if any. */
+void runner_note_steps(runner *r, uint64_t before, fault *f);
 /* Gives a GPU its next steps to work on while what was read is encoded. */
 void runner_step_meanwhile(runner *r);
 /* Retires finished steps, or with `wait` all that are queued. */

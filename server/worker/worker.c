@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/pool.h"
 #include "worker/commands.h"
+#include "worker/ensemble.h"
 #include "worker/report.h"
 #include "worker/sandbox.h"
 
@@ -16,18 +17,51 @@
 /* Requests are served for this long between two pieces, so that a flood of them can't starve the steps. */
 #define TURN_SECONDS 0.004
 
+/* Seats wait for one that is between two step calls, unless it has been quiet for this long. */
+#define GATHER_SECONDS 0.05
+
+/* A session, or one of a job's runs. */
 typedef struct {
+    blob *socket; /* NULL if the seat is free. */
     runner runner;
-    pictures pictures;
     json_int_t step_call; /* The request that a step call's end answers. */
+    double heard;         /* When it last served a request or ended a step call. */
+} seat;
+
+typedef struct {
+    seat seats[MODEL_MAX_MEMBERS];
+    int seat_count, seated; /* Up to the last that was ever taken; and those that are. */
+    ensemble ensemble;
+    pictures pictures;
     const char *folder;
     bool confined;
 } worker;
 
-static void answer_step_call(worker *w) {
-    if (!w->runner.step_ended) return;
-    w->runner.step_ended = false;
-    report_answer(w->step_call, w->runner.step_outcome, NULL, NULL);
+static void answer_step_call(seat *s) {
+    if (!s->runner.step_ended) return;
+    s->runner.step_ended = false;
+    s->heard = clock_now();
+    report_answer(s->step_call, s->runner.step_outcome, NULL, NULL);
+}
+
+/* Takes over the socket, unless there is no room. */
+static void open_seat(worker *w, blob **socket) {
+    int i = 0;
+    while (i < MODEL_MAX_MEMBERS && w->seats[i].socket) i++;
+    if (i == MODEL_MAX_MEMBERS || !*socket) return;
+    w->seats[i].socket = *socket;
+    report_seat(i, (*socket)->fd, &w->seats[i].runner);
+    *socket = NULL;
+    w->seated++;
+    if (i == w->seat_count) w->seat_count++;
+}
+
+static void close_seat(worker *w, seat *s) {
+    report_seat((int)(s - w->seats), -1, &s->runner);
+    commands_vacate(&s->runner);
+    answer_step_call(s);
+    blob_free(&s->socket);
+    w->seated--;
 }
 
 /* Listing the devices involves nothing of a user's, and may need the driver to create their nodes. */
@@ -38,26 +72,72 @@ static fault *confine(worker *w, json_t *request) {
     return NULL;
 }
 
+static void obey(worker *w, seat *s, command *c) {
+    c->id = report_id((int)(s - w->seats), json_integer_value(json_object_get(c->request, "id")));
+    json_object_set_new(c->request, "id", json_integer(c->id));
+    fault *f = confine(w, c->request);
+    if (!f) f = commands_run(&s->runner, c);
+    answer_step_call(s);
+    if (c->answer == ANSWER_AFTER_STEPS) s->step_call = c->id;
+    if (c->answer == ANSWER_NOW) report_answer(c->id, f, c->result, c->reply);
+}
+
 /* Serves one request, if there is one. */
-static bool serve(worker *w) {
-    if (!pictures_have_room(&w->pictures)) return false;
+static bool serve(worker *w, seat *s) {
+    if (!s->socket || !pictures_have_room(&w->pictures)) return false;
     command c = {.pictures = &w->pictures};
-    channel_result received = channel_receive(CHANNEL_WORKER_FD, &c.request, &c.attached);
+    channel_result received = channel_receive(s->socket->fd, &c.request, &c.attached);
     if (received == CHANNEL_WAIT) return false;
-    if (received == CHANNEL_CLOSED) _exit(0);
-    runner_collect(&w->runner, true);
-    answer_step_call(w);
-    c.id = json_integer_value(json_object_get(c.request, "id"));
-    fault *f = confine(w, c.request);
-    if (!f) f = commands_run(&w->runner, &c);
-    answer_step_call(w);
-    if (c.answer == ANSWER_AFTER_STEPS) w->step_call = c.id;
-    if (c.answer == ANSWER_NOW) report_answer(c.id, f, c.result, c.reply);
+    if (received == CHANNEL_CLOSED && w->seated == 1) _exit(0);
+    ensemble_release(&w->ensemble, &s->runner);
+    runner_collect(&s->runner, true);
+    answer_step_call(s);
+    if (received == CHANNEL_CLOSED) close_seat(w, s);
+    else if (json_string_is(json_object_get(c.request, "op"), "seat")) open_seat(w, &c.attached);
+    else obey(w, s, &c);
     json_decref(c.result);
     json_decref(c.request);
     blob_free(&c.attached);
     blob_free(&c.reply);
+    s->heard = clock_now();
     return true;
+}
+
+/* Gives the seconds until there may be more to do. */
+static double advance(worker *w) {
+    runner *calling[MODEL_MAX_MEMBERS];
+    int count = 0;
+    double wait = INFINITY, heard = -INFINITY;
+    for (int i = 0; i < w->seat_count; i++) {
+        seat *s = &w->seats[i];
+        if (!s->socket) continue;
+        runner_collect(&s->runner, false);
+        answer_step_call(s);
+        wait = fmin(wait, report_progress(i));
+        if (!s->runner.stepping) heard = fmax(heard, s->heard);
+        if (s->runner.stepping && w->seat_count > 1) calling[count++] = &s->runner;
+        else wait = fmin(wait, runner_advance(&s->runner, UINT64_MAX));
+    }
+    double gathering = heard + GATHER_SECONDS - clock_now();
+    if (count && !w->ensemble.member_count && gathering > 0) return fmin(wait, gathering);
+    return fmin(wait, ensemble_advance(&w->ensemble, calling, (size_t)count));
+}
+
+static void listen_for(worker *w, double seconds) {
+    struct pollfd watched[MODEL_MAX_MEMBERS + 1];
+    int count = w->seat_count;
+    for (int i = 0; i < count; i++) {
+        const blob *socket = pictures_have_room(&w->pictures) ? w->seats[i].socket : NULL;
+        watched[i] = (struct pollfd){.fd = socket ? socket->fd : -1, .events = POLLIN};
+    }
+    watched[count] = (struct pollfd){.fd = pool_fd(), .events = POLLIN};
+    struct timespec timeout = clock_span(fmin(seconds, 3600));
+    if (ppoll(watched, (nfds_t)count + 1, &timeout, NULL) <= 0) return;
+    pool_collect();
+    for (int i = 0; i < count; i++) {
+        double end = clock_now() + TURN_SECONDS;
+        while (watched[i].revents && clock_now() < end && serve(w, &w->seats[i])) pool_collect();
+    }
 }
 
 int worker_main(const char *folder) {
@@ -68,18 +148,7 @@ int worker_main(const char *folder) {
     signal(SIGXFSZ, SIG_IGN);
     static worker w;
     w.folder = folder;
-    report_start(&w.runner);
-    for (;;) {
-        runner_collect(&w.runner, false);
-        answer_step_call(&w);
-        double wait = report_progress();
-        wait = fmin(wait, runner_advance(&w.runner));
-        struct timespec timeout = clock_span(fmin(wait, 3600));
-        struct pollfd watched[] = {{.fd = pictures_have_room(&w.pictures) ? CHANNEL_WORKER_FD : -1, .events = POLLIN},
-                                   {.fd = pool_fd(), .events = POLLIN}};
-        if (ppoll(watched, COUNT_OF(watched), &timeout, NULL) <= 0) continue;
-        double end = clock_now() + TURN_SECONDS;
-        do pool_collect();
-        while (clock_now() < end && serve(&w));
-    }
+    blob *socket = memory_checked(blob_adopt(CHANNEL_WORKER_FD));
+    open_seat(&w, &socket);
+    for (;;) listen_for(&w, advance(&w));
 }
