@@ -18,35 +18,39 @@ layout(location = 0) uniform uvec4 shoal_call[2];
 #define shoal_member 0u
 #endif
 
+// What the members may differ in, besides parameters. A driver lists each field of each element, which slows a compile.
+struct ShoalMember {
+    double origin_step, origin_time; // When dt last changed.
+    double exact_dt;
+    float dt;
+    uint seed;
+    float cells_per_unit, radius2;
+};
+
 // A row of cells beside a particle's own: its side along y and z, and how far on its buckets lie.
 struct ShoalRow {
     vec2 side;
     uint offset;
 };
 
-struct ShoalRun {
-    double origin_step, origin_time; // When dt last changed.
-    double exact_dt;
-    float dt;
-    uint count, seed;
-    uint capacity; // The count, rounded up to align the planes of a state.
+layout(std140, binding = SHOAL_RUN) uniform ShoalRun {
+    uint count;
+    uint capacity; // The count of all members, rounded up to align the planes of a state.
     uint bucket_mask, stride_y, stride_z;
-    float cells_per_unit, radius2;
     uint two; // A loop bound that the compiler can't see.
     uint half_images; // A bit for each.
     uint strands;
+    uint records_each, all_buckets; // The records of one member, and the buckets of all.
     vec2 size;
     vec2 pointer_position, pointer_before, pointer_start, pointer_held;
     vec3 eye;
     float fov;
     vec3 target;
     uint pointer_down, pointer_pressed;
-    uint first_record, all_buckets; // The latter counts those of every member.
     ShoalRow rows[10];
-};
-
-layout(std140, binding = SHOAL_RUN) uniform ShoalRuns { ShoalRun shoal_runs[SHOAL_MEMBERS]; };
-#define shoal_run shoal_runs[shoal_member]
+    ShoalMember members[SHOAL_MEMBERS];
+} shoal_run;
+#define shoal_own shoal_run.members[shoal_member]
 
 layout(std430, binding = SHOAL_CONTROL) buffer ShoalControl {
     uint halt; // The serial of the pass that stopped the run, or 0.

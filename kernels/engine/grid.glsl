@@ -14,7 +14,7 @@ ivec2 shoal_locate_axis(float x) {
     // cells_per_unit has 12 significant bits, and so has each half of x. Both products are exact, so every kernel finds
     // the same cell however it was compiled, and no precision is lost far from the origin.
     float upper = uintBitsToFloat(bits & 0xfffff000u);
-    float a = upper * shoal_run.cells_per_unit, b = (x - upper) * shoal_run.cells_per_unit;
+    float a = upper * shoal_own.cells_per_unit, b = (x - upper) * shoal_own.cells_per_unit;
     float whole = floor(a);
     int within = int((a - whole) * 1024.0) + int(floor(b * 1024.0));
     ivec2 found = ivec2(int(whole) + (within >> 10), within & 1023);

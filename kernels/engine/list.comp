@@ -7,7 +7,7 @@ vec3 position;
 void shoal_meet(uint other) {
     found++;
     // The margin covers the rounding of the test that the pass will make.
-    if (shoal_args.x != 0u && !shoal_is_within(position, other, 1.0001 * shoal_run.radius2)) return;
+    if (shoal_args.x != 0u && !shoal_is_within(position, other, 1.0001 * shoal_own.radius2)) return;
     if (listed < SHOAL_LIST_LENGTH) slots[listed] = other, ranks[listed] = shoal_rank(other, shoal_load(other));
     listed++;
 }
@@ -17,7 +17,7 @@ void main() {
     uint slot = shoal_slot;
     if (slot == 0u) shoal_control.stale = 0u;
     position = shoal_position(shoal_load(slot));
-    shoal_search(slot, position, (1.0 + SHOAL_SKIN) * (1.0 + SHOAL_SKIN) * shoal_run.radius2);
+    shoal_search(slot, position, (1.0 + SHOAL_SKIN) * (1.0 + SHOAL_SKIN) * shoal_own.radius2);
     if (found > SHOAL_LIST_LENGTH) shoal_control.crowded = 1u;
     if (listed > SHOAL_LIST_LENGTH) {
         if (shoal_args.x == 0u) shoal_halt(SHOAL_CROWDED_LISTS);

@@ -36,7 +36,7 @@ void shoal_read_list(uint slot, vec3 position) {
             more = four.x >= SHOAL_MORE;
             four.x &= ~SHOAL_MORE;
             for (int i = 0; i < 4; i++) {
-                bool near = shoal_is_within(position, four[i], shoal_run.radius2);
+                bool near = shoal_is_within(position, four[i], shoal_own.radius2);
                 hits |= uint(near && four[i] != slot) << i << shift;
             }
             at += shoal_run.capacity;
@@ -54,7 +54,7 @@ void shoal_read_list(uint slot, vec3 position) {
 // Notes how far a particle has come since the lists were made, which they have served `age` passes.
 void shoal_watch_drift(uint slot, vec3 position, uint age) {
     vec3 d = position - shoal_sorted_position(slot);
-    float share = sqrt(dot(d, d) / shoal_run.radius2) / (0.495 * SHOAL_SKIN);
+    float share = sqrt(dot(d, d) / shoal_own.radius2) / (0.495 * SHOAL_SKIN);
     if (share > 1.0) shoal_control.stale = shoal_serial;
     uint drift = floatBitsToUint(share / float(age));
     if (drift > shoal_control.drift) atomicMax(shoal_control.drift, drift);

@@ -1,7 +1,7 @@
 // A model's random numbers, from the keys that shoal_enter sets.
 float random() { return shoal_fraction(shoal_hash(shoal_particle_key + shoal_hash(shoal_step_key + shoal_draws++))); }
 
-float random_fixed(uint key) { return shoal_fraction(shoal_hash(shoal_hash(shoal_run.seed) ^ shoal_hash(key))); }
+float random_fixed(uint key) { return shoal_fraction(shoal_hash(shoal_hash(shoal_own.seed) ^ shoal_hash(key))); }
 
 float random_normal() {
     float radius = sqrt(max(-2.0 * log(1.0 - random()), 0.0));

@@ -18,7 +18,7 @@ Sums shoal_sum_neighbours(uint slot, Particle p) {
 #if SHOAL_FROM_LISTS
     shoal_read_list(slot, p.position);
 #else
-    shoal_search(slot, p.position, shoal_run.radius2);
+    shoal_search(slot, p.position, shoal_own.radius2);
 #endif
 #if SHOAL_LANES > 1
     for (uint apart = 1u; apart < SHOAL_LANES; apart *= 2u) shoal_combine(shoal_total, shoal_sums_of_lane(shoal_total, apart));

@@ -77,7 +77,7 @@ static bool count_lanes(batch *b, json_t *devices) {
     b->workers = size > (software ? SMALL_IN_SOFTWARE : SMALL_ON_GPU)
                      ? count
                      : MAX(count, MIN(count * WORKERS_ON_DEVICE, pool_cores()));
-    size_t seats = (size_t)fmin((software ? TROUPE_IN_SOFTWARE : TROUPE_ON_GPU) / size, MODEL_MAX_MEMBERS / 2.0);
+    size_t seats = (size_t)fmin((software ? TROUPE_IN_SOFTWARE : TROUPE_ON_GPU) / size, MODEL_MAX_MEMBERS);
     size_t together = MIN(asked ? MIN(asked, count * MODEL_MAX_MEMBERS) : count * seats, b->ended.total);
     bool shares = b->job->model->joins && size <= MODEL_SMALL_COUNT && seats > 1 && together > count;
     if (asked) b->workers = shares ? MIN(asked, b->workers) : asked;

@@ -14,7 +14,7 @@ fault *engine_check_model(model *m, const device_limits *limits) {
 fault *engine_create(const engine_desc *desc, engine **out) {
     engine *e = *out = memory_new(sizeof *e);
     e->model = model_retain(desc->model);
-    e->run = (run_block){.seed = desc->seed, .two = 2, .size = {(float)desc->size[0], (float)desc->size[1]}};
+    e->run = (run_block){.own.seed = desc->seed, .two = 2, .size = {(float)desc->size[0], (float)desc->size[1]}};
     e->measure_every = desc->measure_every;
     e->members[0] = e;
     e->member_count = 1;
@@ -53,7 +53,7 @@ void engine_upload_run(engine *e) {
 }
 
 void engine_recycle(engine *e, uint32_t seed) {
-    e->run.seed = seed;
+    e->run.own.seed = seed;
     e->step = 0;
     e->input = (input){0};
 }
@@ -73,11 +73,11 @@ fault *engine_configure(engine *e, json_t *settings) {
     e->max_pairs = max_pairs;
 
     double dt = json_number_at(settings, "dt");
-    if (dt != e->run.exact_dt) {
-        e->run.origin_time = engine_time(e);
-        e->run.origin_step = (double)e->step;
-        e->run.exact_dt = dt;
-        e->run.dt = (float)dt;
+    if (dt != e->run.own.exact_dt) {
+        e->run.own.origin_time = engine_time(e);
+        e->run.own.origin_step = (double)e->step;
+        e->run.own.exact_dt = dt;
+        e->run.own.dt = (float)dt;
     }
     input_configure(e, settings);
     engine_upload_run(e);
@@ -90,7 +90,7 @@ void engine_set_living(engine *e, size_t living) {
 
 fault *engine_clear(engine *e) {
     e->step = e->samples = 0;
-    e->run.origin_step = e->run.origin_time = 0;
+    e->run.own.origin_step = e->run.own.origin_time = 0;
     TRY(textures_clear(e));
     if (e->model->arrays.count) gl_clear(e->arrays[e->now.arrays]);
     engine_set_living(e, MIN(e->model->start, e->run.count));
@@ -163,7 +163,7 @@ bool engine_samples(const engine *e, const model_item *image) {
 uint64_t engine_step(const engine *e) { return e->step; }
 
 double engine_time_at(const engine *e, uint64_t step) {
-    return e->run.origin_time + ((double)step - e->run.origin_step) * e->run.exact_dt;
+    return e->run.own.origin_time + ((double)step - e->run.own.origin_step) * e->run.own.exact_dt;
 }
 
 double engine_time(const engine *e) { return engine_time_at(e, e->step); }

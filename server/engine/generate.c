@@ -70,10 +70,6 @@ void generate_finite_checks(FILE *out, const model *m) {
     fputs("}\n", out);
 }
 
-static void fill_slot(FILE *out, const model_item *param, int components) {
-    for (int c = components; c < PARAMS_SLOT / 4; c++) fprintf(out, "uint shoal_gap%d_%d;\n", param->offset, c);
-}
-
 static void put_params(FILE *out, const model *m, uint32_t members) {
     static const char block[] = "layout(std140, binding = SHOAL_PARAMS) uniform";
     if (!m->params.count) return;
@@ -81,7 +77,6 @@ static void put_params(FILE *out, const model *m, uint32_t members) {
     ITEMS_EACH(param, m->params) {
         put_member(out, param);
         if (param->type.length) fprintf(out, "int %s_count;\n", param->name);
-        fill_slot(out, param, param->type.length ? 1 : param->type.components);
     }
     if (members > 1) fprintf(out, "};\n%s ShoalTroupe { ShoalParams shoal_params[SHOAL_MEMBERS]; };\n", block);
     else fputs("} params;\n", out);

@@ -28,9 +28,10 @@ void grid_set_radius(engine *e, double radius) {
     int exponent;
     double fraction = frexp((1 - 1.0 / 128) / (radius * (1 + e->model->skin)), &exponent);
     float cells_per_unit = (float)ldexp(floor(fraction * 4096), exponent - 12);
-    if (cells_per_unit != e->run.cells_per_unit || (float)radius * (float)radius != e->run.radius2) grid_forget(e);
-    e->run.cells_per_unit = cells_per_unit;
-    e->run.radius2 = (float)radius * (float)radius;
+    if (cells_per_unit != e->run.own.cells_per_unit || (float)radius * (float)radius != e->run.own.radius2)
+        grid_forget(e);
+    e->run.own.cells_per_unit = cells_per_unit;
+    e->run.own.radius2 = (float)radius * (float)radius;
 }
 
 void grid_forget(engine *e) {

@@ -56,9 +56,9 @@ static void carry_history(engine *e, const engine *old) {
 
 static void carry_clock(engine *e, const engine *old) {
     e->step = old->step;
-    bool same_dt = e->run.exact_dt == old->run.exact_dt;
-    e->run.origin_step = same_dt ? old->run.origin_step : (double)old->step;
-    e->run.origin_time = same_dt ? old->run.origin_time : engine_time(old);
+    bool same_dt = e->run.own.exact_dt == old->run.own.exact_dt;
+    e->run.own.origin_step = same_dt ? old->run.own.origin_step : (double)old->step;
+    e->run.own.origin_time = same_dt ? old->run.own.origin_time : engine_time(old);
     input_inherit(e, old);
     engine_upload_run(e);
     carry_history(e, old);

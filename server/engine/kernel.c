@@ -9,7 +9,7 @@
 
 #include <sys/param.h>
 
-enum { MAX_GROUPS = 65535, MAX_RECORDS = 1024, MAX_UNIFORM_BYTES = 65536, PASS_GROUP = 128, STRANDS_GROUP = 64 };
+enum { MAX_GROUPS = 65535, MAX_RECORDS = 256, MAX_UNIFORM_BYTES = 65536, PASS_GROUP = 128, STRANDS_GROUP = 64 };
 /* The fewest that a member of a troupe gets. */
 enum { MEMBER_RECORDS = 4 };
 enum { PARTICLES = PART_STORAGE | PART_PARTICLE, MODEL = PART_SIM | PART_CODE, GRID = PART_STARTS | PART_GRID };
@@ -133,7 +133,7 @@ fault *kernel_set_create(kernel_set *set, const model *m, uint64_t count, const 
     size_t record = 32 + 16;
     ITEMS_EACH(value, m->per_step) record += 16 * (size_t)MAX(value->type.length, 1);
     size_t block = MIN(limits->max_uniform_block, MAX_UNIFORM_BYTES), records = MIN(block / record, MAX_RECORDS);
-    size_t members = MIN(block / (size_t)MAX(m->params_bytes, KERNEL_RUN_BYTES), records / MEMBER_RECORDS);
+    size_t members = MIN(block / (size_t)MAX(m->params_bytes, 1), records / MEMBER_RECORDS);
     *set = (kernel_set){.model = m, .limits = *limits, .records = (uint32_t)records, .records_bytes = records * record};
     set->members = count <= MODEL_SMALL_COUNT && m->joins ? (uint32_t)MAX(MIN(members, MODEL_MAX_MEMBERS), 1) : 1;
     for (kernel_id id = 0; id < KERNEL_PASSES; id++) set->at[id] = own_kernels[id];

@@ -30,8 +30,6 @@ enum {
 };
 typedef int kernel_id;
 
-enum { KERNEL_RUN_BYTES = 320 };
-
 /* Constants that kernels see with SHOAL_ in front. A state takes three storage bindings. */
 /* clang-format off */
 #define KERNEL_CONSTANTS(X) \

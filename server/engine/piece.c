@@ -10,7 +10,7 @@
 /* Fewer threads than this would leave a large GPU part idle. */
 enum { MIN_SLICE = 1 << 18 };
 /* Steps a dispatch: enough to hide the memory traffic, few enough for their records to stay in the constant cache. */
-enum { MAX_FUSED = 24, MAX_STEPS = 256 };
+enum { MAX_FUSED = 24 };
 
 /* `ended` is KERNEL_COUNT for a mark that times nothing. With too many, the last one moves on. */
 static void mark(piece *p, kernel_id ended) {
@@ -58,9 +58,7 @@ static bool looks_ahead(const model *m) {
     return m->foreign || (m->pass_count && m->passes[m->pass_count - 1].when == WHEN_RENDER);
 }
 
-uint32_t piece_most_steps(const engine *e) {
-    return MIN(e->kernels.records / e->member_count, MAX_STEPS) - looks_ahead(e->model);
-}
+uint32_t piece_most_steps(const engine *e) { return e->kernels.records / e->member_count - looks_ahead(e->model); }
 
 fault *piece_begin(engine *e, uint32_t steps) {
     uint64_t first = engine_queued_step(e);

@@ -8,10 +8,10 @@ json_t *engine_save(const engine *e) {
         if (e->textures[image - e->model->images.at].given) json_array_append_new(given, json_string(image->name));
     }
     /* The sample of the present step is left out, because it exists only if someone has asked for it. */
-    return json_pack("{sIsIsfsIsIsososo}", "step", (json_int_t)e->step, "origin_step", (json_int_t)e->run.origin_step,
-                     "origin_time", e->run.origin_time, "living", (json_int_t)e->population.living, "next_id",
-                     (json_int_t)e->population.next_id, "uploaded_images", given, "input", input_save(e), "history",
-                     engine_history(e, 0, e->step));
+    return json_pack("{sIsIsfsIsIsososo}", "step", (json_int_t)e->step, "origin_step",
+                     (json_int_t)e->run.own.origin_step, "origin_time", e->run.own.origin_time, "living",
+                     (json_int_t)e->population.living, "next_id", (json_int_t)e->population.next_id, "uploaded_images",
+                     given, "input", input_save(e), "history", engine_history(e, 0, e->step));
 }
 
 fault *engine_resume(engine *e, json_t *saved) {
@@ -32,8 +32,8 @@ fault *engine_resume(engine *e, json_t *saved) {
     /* This gives the particles their rows. The values that it may fail on are about to be replaced. */
     if (e->run.count) json_decref(engine_init_particles(e, false));
     e->step = json_whole_at(saved, "step");
-    e->run.origin_step = json_number_at(saved, "origin_step");
-    e->run.origin_time = json_number_at(saved, "origin_time");
+    e->run.own.origin_step = json_number_at(saved, "origin_step");
+    e->run.own.origin_time = json_number_at(saved, "origin_time");
     input_load(e, json_object_get(saved, "input"));
     measures_load(e, json_object_get(saved, "history"));
     engine_upload_run(e);

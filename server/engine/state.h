@@ -14,21 +14,23 @@ typedef struct {
 } input_block;
 
 typedef struct {
-    double origin_step, origin_time, exact_dt;
+    _Alignas(16) double origin_step;
+    double origin_time, exact_dt;
     float dt;
-    uint32_t count, seed, capacity, bucket_mask, stride_y, stride_z;
+    uint32_t seed;
     float cells_per_unit, radius2;
-    uint32_t two, half_images, strands;
+} member_block;
+
+typedef struct {
+    uint32_t count, capacity, bucket_mask, stride_y, stride_z, two, half_images, strands, records_each, all_buckets;
     float size[2];
     input_block input;
-    uint32_t first_record, all_buckets, unused;
     struct {
-        float side[2];
-        uint32_t offset, unused;
+        _Alignas(16) float side[2];
+        uint32_t offset;
     } rows[10];
+    member_block own; /* On the device, those of the other members follow. */
 } run_block;
-
-_Static_assert(sizeof(run_block) == KERNEL_RUN_BYTES, "a troupe's blocks lie in an array");
 
 typedef struct {
     uint32_t living, next_id;

@@ -118,7 +118,7 @@ fault *storage_create(engine *e, uint64_t count, size_t taken) {
     for (int i = 0; i < count_copies(m, true); i++) e->arrays[i] = buffer_if(e, m->arrays_bytes);
     for (size_t i = 0; i < COUNT_OF(p.bound); i++) e->bound[i] = buffer_if(e, p.bound[i]);
     e->partials = buffer_if(e, p.partials);
-    e->uniforms[SHOAL_RUN] = gl_buffer(e->kernels.members * sizeof(run_block));
+    e->uniforms[SHOAL_RUN] = gl_buffer(offsetof(run_block, own) + e->kernels.members * sizeof(member_block));
     e->uniforms[SHOAL_PARAMS] = gl_buffer(e->kernels.members * (size_t)MAX(m->params_bytes, 16));
     e->uniforms[SHOAL_RECORDS] = gl_buffer(e->kernels.records_bytes);
     if (m->neighbours) grid_lay_out(e, (uint32_t)p.buckets);

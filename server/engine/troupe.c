@@ -36,18 +36,18 @@ static void copy_particles(const engine *from, size_t from_slot, const engine *t
     }
 }
 
-static void upload_settings(const engine *troupe) {
+static void upload_settings(engine *troupe) {
     size_t count = troupe->member_count, params_bytes = (size_t)troupe->model->params_bytes;
-    AUTO_FREE run_block *runs = memory_new(count * sizeof *runs);
+    member_block blocks[MODEL_MAX_MEMBERS];
     AUTO_FREE char *params = memory_new(count * params_bytes + 1);
     for (uint32_t i = 0; i < count; i++) {
-        runs[i] = troupe->members[i]->run;
-        runs[i].capacity = troupe->run.capacity;
-        runs[i].all_buckets = troupe->run.all_buckets;
-        runs[i].first_record = i * piece_most_steps(troupe);
+        blocks[i] = troupe->members[i]->run.own;
         params_pack(troupe->model, troupe->members[i]->params, params + i * params_bytes);
     }
-    glNamedBufferSubData(troupe->uniforms[SHOAL_RUN], 0, (GLsizeiptr)(count * sizeof *runs), runs);
+    troupe->run.records_each = piece_most_steps(troupe);
+    glNamedBufferSubData(troupe->uniforms[SHOAL_RUN], 0, offsetof(run_block, own), &troupe->run);
+    glNamedBufferSubData(troupe->uniforms[SHOAL_RUN], offsetof(run_block, own), (GLsizeiptr)(count * sizeof *blocks),
+                         blocks);
     glNamedBufferSubData(troupe->uniforms[SHOAL_PARAMS], 0, (GLsizeiptr)(count * params_bytes), params);
 }
 

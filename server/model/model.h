@@ -21,7 +21,7 @@ enum {
     MODEL_KEYS = 256,
     /* A run of at most this many particles leaves a GPU mostly idle, so up to this many may step together. */
     MODEL_SMALL_COUNT = 1 << 15,
-    MODEL_MAX_MEMBERS = 128,
+    MODEL_MAX_MEMBERS = 64,
 };
 
 typedef enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX, REDUCE_MEAN } reduction;

@@ -1,6 +1,7 @@
 #include "model/params.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static fault *check_param(const model_item *param, json_t *value, const char *path) {
     if (!param->type.length) return check_value(value, path, &param->rule);
@@ -26,9 +27,12 @@ fault *params_lay_out(model *m) {
             AUTO_FREE char *clash = check_path("params", length_name);
             return check_fault(clash, "needs another name: this one holds the length of %s", param->name);
         }
-        param->offset = m->params_bytes;
-        m->params_bytes += PARAMS_SLOT * (param->type.length + 1);
+        /* As std140 has it. A list's length follows it. */
+        int size = param->type.length ? PARAMS_SLOT * param->type.length + 4 : 4 * param->type.components;
+        param->offset = roundup(m->params_bytes, size > 8 ? PARAMS_SLOT : size);
+        m->params_bytes = param->offset + size;
     }
+    m->params_bytes = roundup(m->params_bytes, PARAMS_SLOT);
     return NULL;
 }
 

@@ -3,7 +3,7 @@
 
 #include "model/model.h"
 
-/* Each element of the block has a slot of this size. An array's length follows it, in a slot of its own. */
+/* Each element of a list has a slot of this size. The list's length follows it. */
 enum { PARAMS_SLOT = 16 };
 
 /* Checks the declared defaults, and gives each parameter its offset. */
