@@ -7,7 +7,7 @@ void shoal_meet(uint other);
 
 // A note is a slot, and a mask whose bit b stands for that slot minus b. NVIDIA's driver gives all the groups on a
 // processor 48 KiB together, so more notes would leave room for too few of them.
-#define SHOAL_NOTES (SHOAL_LANES > 1 ? 5 : 4)
+#define SHOAL_NOTES (SHOAL_SOFTWARE != 0 ? 9 : SHOAL_LANES > 1 ? 5 : 4)
 shared uvec2 shoal_notes[SHOAL_NOTES * SHOAL_GROUP];
 
 // Lanes that decide together stay together. The result is the same without.

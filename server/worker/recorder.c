@@ -198,8 +198,9 @@ static fault *take_table(recorder *r, program *p, size_t i) {
     TRY(table_check_options(p->model, output, "the output"));
     TRY(snapshot_take(p, output, &t));
     while (outputs_kind(output) == OUTPUT_FIELDS && t.count) {
-        table one = {.parts = {t.parts[--t.count]}, .count = 1};
-        AUTO_FREE char *path = frame_path(r, p, i, one.parts[0].layout.field->name);
+        const table_part *part = &t.parts[--t.count];
+        AUTO_FREE char *path = frame_path(r, p, i, part->layout.field->name);
+        table one = {.parts = {*part}, .count = 1};
         writes_table(&r->writes, path, output, p->model, &one);
     }
     if (outputs_kind(output) == OUTPUT_FIELDS) return NULL;
