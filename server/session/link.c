@@ -1,6 +1,7 @@
 #include "session/link.h"
 
 #include "base/channel.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/loop.h"
 
@@ -52,20 +53,23 @@ static uint64_t last_id;
 
 double link_watchdog_seconds = LINK_WATCHDOG_SECONDS;
 
+/* A GPU's driver takes long to let a process go, so wait() can't tell yet. The status is the last word of this file. */
+static int ending_of(pid_t pid) {
+    AUTO_FREE char *path = memory_format("/proc/%d/stat", pid);
+    AUTO_FREE char *text = NULL;
+    json_auto_t *unread = file_read(path, 4096, &text, &(size_t){0});
+    const char *last = unread ? NULL : strrchr(text, ' ');
+    return last ? (int)strtol(last, NULL, 10) : 0;
+}
+
 static fault *lost_fault(const link_t *l) {
     if (l->cause) return json_incref(l->cause);
-    siginfo_t ending = {0};
-    /* Its socket closes a moment before its status can be read. One that has only sent nonsense is still alive. */
-    for (int tries = 0;
-         tries < 20 && waitid(P_PID, (id_t)l->pid, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 && !ending.si_pid;
-         tries++)
-        usleep(1000);
-    if (!ending.si_pid || ending.si_code == CLD_EXITED)
-        return fault_new(FAULT_worker_failed, "the worker process ended unexpectedly");
-    if (ending.si_status == SIGKILL)
+    int status = ending_of(l->pid);
+    if (!WIFSIGNALED(status)) return fault_new(FAULT_worker_failed, "the worker process ended unexpectedly");
+    if (WTERMSIG(status) == SIGKILL)
         return fault_new(FAULT_worker_failed,
                          "the worker process was killed, perhaps because the host ran out of memory");
-    return fault_new(FAULT_worker_failed, "the worker process crashed: %s", strsignal(ending.si_status));
+    return fault_new(FAULT_worker_failed, "the worker process crashed: %s", strsignal(WTERMSIG(status)));
 }
 
 static void finish(link_t *l, call *c, link_reply *reply) {
