@@ -64,7 +64,8 @@ void file_sweep_drafts(const char *folder) {
 
 fault *file_write(const char *path, file_mode mode, const void *bytes, size_t size) {
     AUTO_DRAFT file_draft draft = {0};
-    TRY(file_start_draft(path, mode, &draft));
+    fault *unstarted = file_start_draft(path, mode, &draft);
+    if (!draft.blob) return unstarted;
     fault *f = blob_append(draft.blob, bytes, size);
     if (f) return fault_with(f, "message", json_sprintf("%s: %s", path, fault_message(f)));
     return file_finish_draft(&draft, true);

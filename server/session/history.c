@@ -146,8 +146,8 @@ static fault *build_job(history *h, json_t *records) {
         json_auto_t *entry = entry_of(h, record);
         if (json_object_size(entry)) schedule(h, offset + json_whole_at(record, "step"), entry);
     }
-    json_object_update_new(h->job,
-                           json_pack("{sIsO}", "steps", (json_int_t)(offset + h->step), "schedule", h->schedule));
+    uint64_t steps = offset + h->step;
+    json_object_update_new(h->job, json_pack("{sIsO}", "steps", (json_int_t)steps, "schedule", h->schedule));
     return NULL;
 }
 

@@ -146,7 +146,8 @@ static bool file_is_whole(const journal *j, json_t *hash) {
     AUTO_FREE char *path = journal_file_path(j, json_string_value(hash));
     AUTO_BLOB blob *file = NULL;
     json_auto_t *f = blob_open(path, &file);
-    if (f || (f = blob_map(file))) return false;
+    if (!f) f = blob_map(file);
+    if (f) return false;
     json_auto_t *found = digest_json(file->data, file->size);
     return json_equal(found, hash);
 }

@@ -24,16 +24,19 @@ session *registry_lookup(const char *name) {
 
 static bool is_listed(const session *s) { return s->ready || s->stand_in; }
 
-fault *session_peek(const char *name, session **s) {
-    if ((*s = registry_lookup(name)) && is_listed(*s)) return NULL;
+static fault *missing(const char *name) {
     json_auto_t *known = json_object();
     for (size_t i = 0; i < session_count; i++)
         if (is_listed(sessions[i])) json_object_set_new(known, sessions[i]->name, json_null());
     return fault_suggest(fault_new(FAULT_no_session, "there is no session \"%.80s\"", name), name, known);
 }
 
+fault *session_peek(const char *name, session **s) {
+    return (*s = registry_lookup(name)) && is_listed(*s) ? NULL : missing(name);
+}
+
 fault *session_find(const char *name, session **s) {
-    TRY(session_peek(name, s));
+    if (!(*s = registry_lookup(name)) || !is_listed(*s)) return missing(name);
     if ((*s)->ready) return NULL;
     if ((*s)->recovery) return fault_new(FAULT_overloaded, "the session is being brought back; try again");
     return json_incref(json_object_get((*s)->stand_in, "error"));

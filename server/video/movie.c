@@ -32,7 +32,7 @@ static fault *start(movie *m, const char *path, const char *options, const char 
     posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, m->messages->fd, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions, m->draft.blob->fd, OUTPUT_FD);
-    int error = posix_spawnp(&m->encoder, words[0], &actions, NULL, words, environ);
+    int error = posix_spawnp(&m->encoder, "ffmpeg", &actions, NULL, words, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[0]);
     m->input = ends[1];

@@ -14,10 +14,10 @@ static fault *describe(json_t *meta, const program *p, json_t **result, blob **s
         if (json_object_size(made_by) < 8 && json_is_string(value))
             json_object_set_new(made_by, key, json_sprintf("%.200s", json_string_value(value)));
     }
-    json_int_t offset = json_integer_value(json_object_get(json_object_get(meta, "recording"), "clock_offset"));
+    uint64_t clock = (uint64_t)step +
+                     (uint64_t)json_integer_value(json_object_get(json_object_get(meta, "recording"), "clock_offset"));
     *result = json_pack("{sOsOsIsIsO?so}", "settings", p->settings, "model", json_object_get(meta, "model"), "step",
-                        step, "clock", (json_int_t)((uint64_t)step + (uint64_t)offset), "note",
-                        json_object_get(meta, "note"), "made_by", made_by);
+                        step, "clock", (json_int_t)clock, "note", json_object_get(meta, "note"), "made_by", made_by);
     return blob_from(p->model->file, p->model->file_size, source);
 }
 

@@ -88,9 +88,9 @@ static void answer(pool_job *base) {
 }
 
 static fault *begin(runner *r, json_t *request, blob **into, job **out) {
+    job *j = *out = memory_new(sizeof *j);
     if (queued_bytes > MAX_QUEUED_BYTES)
         return fault_new(FAULT_overloaded, "the session is still writing earlier downloads; try again");
-    job *j = *out = memory_new(sizeof *j);
     j->request = json_deep_copy(request);
     j->model = model_retain(r->program.model);
     j->result = json_pack("{sI}", "step", (json_int_t)engine_step(r->program.engine));
