@@ -35,5 +35,5 @@ void fuzz_one(const char *data, size_t size) {
     AUTO_FREE kernel_set *set = memory_new(sizeof *set);
     if (m->pass_count)
         REQUIRE(!fuzz_accepted(
-            kernel_set_create(set, m, &(device_limits){.software = size % 2, .max_uniform_block = 65536})));
+            kernel_set_create(set, m, size, &(device_limits){.software = size % 2, .max_uniform_block = 65536})));
 }
