@@ -50,6 +50,7 @@ fault *blob_from(const void *bytes, size_t size, blob **b) {
 }
 
 fault *blob_share(const blob *b, blob **shared) {
+    if (!b) return fault_new(FAULT_overloaded, "a file was lost between two processes");
     *shared = blob_adopt(fcntl(b->fd, F_DUPFD_CLOEXEC, 0));
     if (!*shared) return no_memory();
     (*shared)->size = b->size;
@@ -70,7 +71,10 @@ fault *blob_map(blob *b) {
     return no_memory();
 }
 
-bool blob_is_in_memory(const blob *b) { return fcntl(b->fd, F_GET_SEALS) == F_SEAL_SHRINK; }
+bool blob_is_in_memory(const blob *b) {
+    int seals = fcntl(b->fd, F_GET_SEALS);
+    return seals > 0 && seals & F_SEAL_SHRINK;
+}
 
 void blob_rest(const blob *b) { madvise(b->data, b->mapped, MADV_DONTNEED); }
 

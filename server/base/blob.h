@@ -22,7 +22,7 @@ blob *blob_adopt(int fd);
 fault *blob_append(blob *b, const void *bytes, size_t size);
 /* Creates a blob that holds a copy of these bytes. */
 fault *blob_from(const void *bytes, size_t size, blob **b);
-/* Another handle on the same bytes, which is not mapped. */
+/* Another handle on the same bytes, which is not mapped. It fails for NULL, such as a missing attachment. */
 fault *blob_share(const blob *b, blob **shared);
 /* Sets `data` and `size` to all that has been written, by any process. */
 fault *blob_map(blob *b);

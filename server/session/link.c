@@ -132,6 +132,8 @@ static void on_readable(void *context) {
         link_lose(l, lost_fault(l));
         return;
     }
+    /* A worker could shrink any other file while it is mapped here. */
+    if (attached && !blob_is_in_memory(attached)) blob_free(&attached);
     json_t *state = json_object_get(message, "state"), *error = json_object_get(message, "error");
     l->silence = 0;
     l->pinged = false;

@@ -1,10 +1,10 @@
-"""States that are larger than a storage block, on a device that can hold them."""
+"""States that are larger than a storage block. A device that can't hold one refuses it, and runs a smaller one."""
 
 import numpy as np
 import pytest
 
 from stream_client import Stream
-from support import model_source
+from support import model_source, refused
 
 # Each particle's values follow from its id, so the device itself can count those that are wrong.
 SITES = """
@@ -29,12 +29,16 @@ RUNS = {
 @pytest.mark.parametrize("name", RUNS)
 def test_every_particle_steps(api, create, name):
     device = api.default_device()
-    if "NVIDIA" not in device["name"] or device["memory_bytes"] < 32 << 30:
-        pytest.skip("this needs an NVIDIA GPU with 32 GiB")
     count, code, header = RUNS[name]
     measures = {"right": {"sum": "p.position == site(p.id) && p.label == label(p.id) + sim.step"}}
     fields = {"position": "vec3", "label": "uvec4"}
-    session = create(source=model_source(SITES + code, count=count, fields=fields, measures=measures, **header))
+    source = model_source(SITES + code, fields=fields, measures=measures, **header)
+    if "NVIDIA" not in device["name"] or device["memory_bytes"] < 32 << 30:
+        with refused("does_not_fit") as error:
+            create(source=source, count=1 << 30)
+        count = 1 << 19
+        assert count < error["max"] < 1 << 30
+    session = create(source=source, count=count)
     session.step(3)
     assert session.get("/stats")["measures"]["right"] == count
     with Stream(session, format="f32", max_points=4096, fields="id") as stream:
