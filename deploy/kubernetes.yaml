@@ -27,7 +27,7 @@ spec:
         - name: shoal
           # Any image whose glibc is as new as the build's. Videos also need ffmpeg.
           image: debian:stable-slim
-          command: [/work/shoal/shoal, run, /work/sweep.json, --out, /work/out, --device, gpu]
+          command: [/data/shoal/shoal, run, /data/sweep.json, --out, /data/out, --device, gpu]
           env:
             # Kubernetes tells a pod its index, but not this. It must equal `completions`.
             - {name: SHOAL_SHARDS, value: "8"}
@@ -36,7 +36,7 @@ spec:
           resources:
             limits: {nvidia.com/gpu: 1}
           volumeMounts:
-            - {name: work, mountPath: /work}
+            - {name: work, mountPath: /data}
       volumes:
         - name: work
           persistentVolumeClaim: {claimName: shoal-work}
