@@ -2,12 +2,14 @@
 #include "engine/state.h"
 #include "model/items.h"
 
+#include <float.h>
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
 
 static void read_vector(json_t *list, size_t length, const float *fallback, float *out) {
-    for (size_t i = 0; i < length; i++) out[i] = list ? (float)json_number_value(json_array_get(list, i)) : fallback[i];
+    for (size_t i = 0; i < length; i++)
+        out[i] = list ? (float)fmin(fmax(json_number_value(json_array_get(list, i)), -FLT_MAX), FLT_MAX) : fallback[i];
 }
 
 static void read_keys(json_t *codes, bool keys[MODEL_KEYS]) {

@@ -119,6 +119,11 @@ def test_one_from_elsewhere_keeps_its_library_and_says_so(api, saved):
         assert session.reset()["warning"] is None
 
 
+def test_a_pointer_beyond_any_float_can_be_saved_again(api, saved):
+    with restore(api, "far", edited(saved, meta={"run": {"input": {"before": [0, -1e308]}}})) as session:
+        assert json.loads(members(checkpoint(session))["shoal/meta"].tobytes())["run"]["step"] == 14
+
+
 def test_a_failed_session_is_saved_as_it_is(api, create):
     code = "void init(inout Particle p) {}\n"
     code += "void update(inout Particle p) { p.position.x = 1.0 / (2.0 - float(sim.step)); }"
