@@ -28,3 +28,8 @@ handler jobs_list, jobs_submit, jobs_get, jobs_delete, jobs_list_files, jobs_get
 
 /* The session and the field that a request's path names. */
 fault *sessions_find_field(const request *r, session **s, const model_item **field);
+/* The route's session, with the request's JSON body or its checked query. */
+fault *sessions_with_body(request *r, session **s, json_t **body);
+fault *sessions_with_query(request *r, const check_rule *rules, session **s, json_t **query);
+/* Calls session_fetch for the route's session. */
+fault *sessions_fetch(request *r, const char *part, link_callback *send);

@@ -31,8 +31,7 @@ static void send_started(void *r, link_reply *reply) {
 fault *recordings_start(request *r) {
     session *s;
     json_auto_t *body = NULL;
-    TRY(session_find(r->names[0], &s));
-    TRY(request_json(r, &body));
+    TRY(sessions_with_body(r, &s, &body));
     return session_start_recording(s, body, send_started, r);
 }
 

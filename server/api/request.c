@@ -26,11 +26,7 @@ fault *request_json(request *r, json_t **value) {
         return NULL;
     }
     TRY(blob_map(r->body));
-    fault *f = json_parse(r->body->data, r->body->size, value);
-    if (!f) return NULL;
-    fault_with(f, "message", json_sprintf("line %d: %s", (int)json_number_at(f, "line"), fault_message(f)));
-    json_object_del(f, "line");
-    return f;
+    return json_parse_document(r->body->data, r->body->size, value);
 }
 
 static enum MHD_Result add_option(void *query, enum MHD_ValueKind kind, const char *key, const char *value) {

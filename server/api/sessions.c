@@ -28,11 +28,23 @@ static void send_stats(void *r, link_reply *reply) {
     if (!replies_refused(r, reply)) request_send_blob(r, "application/json", reply->attached);
 }
 
-static fault *session_and_body(request *r, session **s, json_t **body) {
+fault *sessions_with_body(request *r, session **s, json_t **body) {
     TRY(session_find(r->names[0], s));
     if (!r->received && strcmp(r->route->method, "PATCH") == 0)
         return fault_new(FAULT_bad_json, "the body is empty; a PATCH needs a JSON object");
     return request_json(r, body);
+}
+
+fault *sessions_with_query(request *r, const check_rule *rules, session **s, json_t **query) {
+    TRY(session_find(r->names[0], s));
+    TRY(request_query(r, query));
+    return check_query(*query, rules);
+}
+
+fault *sessions_fetch(request *r, const char *part, link_callback *send) {
+    session *s;
+    TRY(session_find(r->names[0], &s));
+    return session_fetch(s, part, send, r);
 }
 
 fault *sessions_list(request *r) { return request_send_json(r, MHD_HTTP_OK, session_list_json()); }
@@ -52,7 +64,7 @@ fault *sessions_get(request *r) {
 fault *sessions_patch(request *r) {
     session *s;
     json_auto_t *body = NULL;
-    TRY(session_and_body(r, &s, &body));
+    TRY(sessions_with_body(r, &s, &body));
     return session_patch(s, body, replies_session, r);
 }
 
@@ -88,7 +100,7 @@ fault *sessions_get_params(request *r) {
 fault *sessions_patch_params(request *r) {
     session *s;
     json_auto_t *body = NULL;
-    TRY(session_and_body(r, &s, &body));
+    TRY(sessions_with_body(r, &s, &body));
     json_auto_t *change = json_pack("{sO}", "params", body);
     return session_patch(s, change, send_params, r);
 }
@@ -96,14 +108,14 @@ fault *sessions_patch_params(request *r) {
 fault *sessions_step(request *r) {
     session *s;
     json_auto_t *body = NULL;
-    TRY(session_and_body(r, &s, &body));
+    TRY(sessions_with_body(r, &s, &body));
     return session_step(s, body, replies_session, r);
 }
 
 fault *sessions_reset(request *r) {
     session *s;
     json_auto_t *body = NULL;
-    TRY(session_and_body(r, &s, &body));
+    TRY(sessions_with_body(r, &s, &body));
     TRY(check_object(body, "", (const check_rule[]){{0}}));
     return session_reset(s, replies_session, r);
 }
@@ -137,9 +149,7 @@ fault *sessions_find_field(const request *r, session **s, const model_item **fie
 static fault *get_picture(request *r, const char *format, const check_rule *rules, link_callback *send) {
     session *s;
     json_auto_t *query = NULL;
-    TRY(session_find(r->names[0], &s));
-    TRY(request_query(r, &query));
-    TRY(check_query(query, rules));
+    TRY(sessions_with_query(r, rules, &s, &query));
     if (strcmp(format, "jpeg") == 0) json_object_update_missing_new(query, json_pack("{si}", "quality", STILL_QUALITY));
     return session_picture(s, format, query, send, r);
 }
@@ -150,23 +160,11 @@ fault *sessions_jpeg(request *r) {
     return get_picture(r, "jpeg", (const check_rule[]){PICTURE_RULES, PICTURE_QUALITY_RULE, {0}}, send_jpeg);
 }
 
-fault *sessions_mesh(request *r) {
-    session *s;
-    TRY(session_find(r->names[0], &s));
-    return session_fetch(s, "mesh", replies_file, r);
-}
+fault *sessions_mesh(request *r) { return sessions_fetch(r, "mesh", replies_file); }
 
-fault *sessions_texture(request *r) {
-    session *s;
-    TRY(session_find(r->names[0], &s));
-    return session_fetch(s, "texture", send_png, r);
-}
+fault *sessions_texture(request *r) { return sessions_fetch(r, "texture", send_png); }
 
-fault *sessions_stats(request *r) {
-    session *s;
-    TRY(session_find(r->names[0], &s));
-    return session_fetch(s, "stats", send_stats, r);
-}
+fault *sessions_stats(request *r) { return sessions_fetch(r, "stats", send_stats); }
 
 fault *sessions_stream(request *r) {
     session *s;

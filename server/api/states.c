@@ -6,12 +6,6 @@
 
 #include <string.h>
 
-static fault *session_and_query(request *r, const check_rule *rules, session **s, json_t **query) {
-    TRY(session_find(r->names[0], s));
-    TRY(request_query(r, query));
-    return check_query(*query, rules);
-}
-
 static fault *check_body(const request *r) {
     return r->received ? NULL : fault_new(FAULT_bad_request, "the body is empty; send the file with curl -T");
 }
@@ -19,7 +13,7 @@ static fault *check_body(const request *r) {
 fault *states_get(request *r) {
     session *s;
     json_auto_t *query = NULL;
-    TRY(session_and_query(r, (const check_rule[]){TABLE_WRITE_RULES, {0}}, &s, &query));
+    TRY(sessions_with_query(r, (const check_rule[]){TABLE_WRITE_RULES, {0}}, &s, &query));
     json_object_set_new(query, "format", json_string(strrchr(r->route->pattern, '.') + 1));
     return session_download_state(s, query, replies_file, r);
 }
@@ -27,18 +21,14 @@ fault *states_get(request *r) {
 fault *states_put(request *r) {
     session *s;
     json_auto_t *query = NULL;
-    TRY(session_and_query(r, (const check_rule[]){TABLE_READ_RULES, {0}}, &s, &query));
+    TRY(sessions_with_query(r, (const check_rule[]){TABLE_READ_RULES, {0}}, &s, &query));
     TRY(check_body(r));
     TRY(session_upload_state(s, query, r->body, replies_session, r));
     blob_free(&r->body);
     return NULL;
 }
 
-fault *states_get_checkpoint(request *r) {
-    session *s;
-    TRY(session_find(r->names[0], &s));
-    return session_fetch(s, "checkpoint", replies_file, r);
-}
+fault *states_get_checkpoint(request *r) { return sessions_fetch(r, "checkpoint", replies_file); }
 
 fault *states_put_checkpoint(request *r) {
     session *s;
@@ -55,8 +45,7 @@ fault *states_put_checkpoint(request *r) {
 fault *states_fork(request *r) {
     session *s;
     json_auto_t *body = NULL;
-    TRY(session_find(r->names[0], &s));
-    TRY(request_json(r, &body));
+    TRY(sessions_with_body(r, &s, &body));
     return session_fork(s, body, replies_created, r);
 }
 

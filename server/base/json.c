@@ -31,6 +31,14 @@ fault *json_parse(const char *text, size_t size, json_t **value) {
                       json_integer(error.line));
 }
 
+fault *json_parse_document(const char *text, size_t size, json_t **value) {
+    fault *f = json_parse(text, size, value);
+    if (!f) return NULL;
+    fault_with(f, "message", json_sprintf("line %d: %s", (int)json_number_at(f, "line"), fault_message(f)));
+    json_object_del(f, "line");
+    return f;
+}
+
 static void write_real(FILE *out, double number) {
     char text[32];
     for (int digits = 15; digits <= 17; digits++) {

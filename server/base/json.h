@@ -10,6 +10,8 @@
 
 /* Refuses duplicate keys. A fault has the "line" of the mistake. */
 fault *json_parse(const char *text, size_t size, json_t **value);
+/* The same, with the line in the fault's message instead. */
+fault *json_parse_document(const char *text, size_t size, json_t **value);
 /* Writes each number with the fewest digits that read back exactly. The caller frees the text. */
 char *json_text(json_t *value, bool indented);
 /* A number that prints without a fraction if it has none, or null if it is not finite. */

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void *memory_checked(void *allocated) {
     if (!allocated) {
@@ -23,5 +24,7 @@ char *memory_format(const char *format, ...) {
 }
 
 FILE *memory_stream(char **text, size_t *size) { return memory_checked(open_memstream(text, size)); }
+
+size_t memory_host_bytes(void) { return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE); }
 
 void memory_release(void *pointer_to_pointer) { free(*(void **)pointer_to_pointer); }

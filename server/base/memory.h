@@ -17,4 +17,6 @@ void *memory_new(size_t size) __attribute__((returns_nonnull));
 char *memory_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 /* A stream whose text is in *text, for the caller to free, once it is closed. */
 FILE *memory_stream(char **text, size_t *size) __attribute__((returns_nonnull));
+/* The host's physical memory. */
+size_t memory_host_bytes(void);
 void memory_release(void *pointer_to_pointer);

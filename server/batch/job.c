@@ -53,11 +53,8 @@ static fault *parse(const char *path, json_t **document) {
     if (file->size > JOB_MAX_BYTES)
         return fault_new(FAULT_too_large, "a job file may have at most %d bytes", JOB_MAX_BYTES);
     TRY(blob_map(file));
-    fault *f = json_parse(file->data, file->size, document);
-    if (!f) return json_is_object(*document) ? NULL : fault_new(FAULT_bad_value, "a job must be a JSON object");
-    fault_with(f, "message", json_sprintf("line %d: %s", (int)json_number_at(f, "line"), fault_message(f)));
-    json_object_del(f, "line");
-    return f;
+    TRY(json_parse_document(file->data, file->size, document));
+    return json_is_object(*document) ? NULL : fault_new(FAULT_bad_value, "a job must be a JSON object");
 }
 
 typedef struct {
@@ -67,14 +64,11 @@ typedef struct {
 } inspection;
 
 static fault *take_checkpoint(job *j, link_reply *reply) {
-    AUTO_BLOB blob *source = NULL;
     if (reply->error) return json_incref(reply->error);
     j->restored = json_incref(json_object_get(reply->result, "settings"));
     j->model_name = json_incref(json_object_get(reply->result, "model"));
     j->first_step = json_whole_at(reply->result, "step");
-    TRY(blob_share(reply->attached, &source));
-    TRY(blob_map(source));
-    return model_parse(source->data, source->size, &j->model);
+    return model_parse_blob(reply->attached, &j->model);
 }
 
 static void on_inspected(void *context, link_reply *reply) {

@@ -327,14 +327,11 @@ static fault *begin(lane *l) {
 }
 
 static fault *take_restored(lane *l, link_reply *reply) {
-    AUTO_BLOB blob *source = NULL;
     AUTO_MODEL model *m = NULL;
     if (reply->error) return json_incref(reply->error);
     if (!json_is_true(json_object_get(reply->result, "exact")))
         return fault_new(FAULT_bad_checkpoint, "it was made by another build, device or driver");
-    TRY(blob_share(reply->attached, &source));
-    TRY(blob_map(source));
-    TRY(model_parse(source->data, source->size, &m));
+    TRY(model_parse_blob(reply->attached, &m));
     model_release(&l->run.model);
     l->run.model = model_retain(m);
     json_decref(l->run.settings);

@@ -1,8 +1,7 @@
 #include "cli/cli.h"
 
-#include "session/link.h"
-
 #include "base/log.h"
+#include "session/link.h"
 
 #include <ctype.h>
 #include <getopt.h>

@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "cli/cli.h"
-#include "gpu/diagnosis.h"
 
 static const char *as_json;
 
@@ -31,8 +30,7 @@ static int list_devices(void) {
     fault *f = devices_load(NULL);
     if (!f) print_devices();
     int status = fflush(stdout) != 0 || cli_finish(f);
-    json_auto_t *list = devices_json();
-    json_auto_t *findings = diagnosis_make(json_object_get(list, "devices"), &diagnosis_this_machine);
+    json_auto_t *findings = devices_diagnose();
     for (size_t i = 0; i < json_array_size(findings); i++)
         fprintf(stderr, "shoal: %s\n", json_string_value(json_array_get(findings, i)));
     return status;

@@ -10,7 +10,6 @@
 #include "batch/queue.h"
 #include "cli/cli.h"
 #include "cli/signals.h"
-#include "gpu/diagnosis.h"
 #include "session/compiler.h"
 #include "session/demo.h"
 #include "session/devices.h"
@@ -23,7 +22,6 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #define DEFAULT_LISTEN "127.0.0.1:8470"
 
@@ -60,8 +58,7 @@ static fault *find_state_dir(const char *chosen, char **folder) {
 
 static fault *load_devices(void) {
     fault *f = devices_load(given.device);
-    json_auto_t *list = devices_json();
-    json_auto_t *findings = diagnosis_make(json_object_get(list, "devices"), &diagnosis_this_machine);
+    json_auto_t *findings = devices_diagnose();
     for (size_t i = 0; i < json_array_size(findings); i++)
         log_line("%s", json_string_value(json_array_get(findings, i)));
     return f;
@@ -81,8 +78,7 @@ static void print_welcome(const char *authority, json_t *device) {
 }
 
 static fault *set_limits(void) {
-    double replay_seconds = SESSION_REPLAY_SECONDS,
-           transfer_memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2 / 0x1p20;
+    double replay_seconds = SESSION_REPLAY_SECONDS, transfer_memory = (double)memory_host_bytes() / 2 / 0x1p20;
     TRY(cli_number(given.replay_seconds, "--replay-seconds", &(check_rule){.kind = CHECK_NUMBER, .max = 1e6},
                    &replay_seconds));
     TRY(cli_number(given.transfer_memory, "--transfer-memory", &(check_rule){.kind = CHECK_WHOLE, .min = 1, .max = 1e9},

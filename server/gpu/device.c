@@ -8,7 +8,6 @@
 #include <epoxy/gl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_DEVICES = 64, COMPILER_THREADS = 8 };
 
@@ -55,7 +54,7 @@ static bool runs_on_cpu(void) { return strstr((const char *)glGetString(GL_RENDE
 
 /* A size from GL_NVX_gpu_memory_info, or the host's memory in software, or SIZE_MAX. */
 static size_t memory_bytes(GLenum name) {
-    if (runs_on_cpu()) return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    if (runs_on_cpu()) return memory_host_bytes();
     return epoxy_has_gl_extension("GL_NVX_gpu_memory_info") ? 1024 * integer(name) : SIZE_MAX;
 }
 

@@ -119,3 +119,10 @@ fault *model_point_field(const model *m, const char *name, const model_item **fi
     *field = &row;
     return m->position && strcmp(name, "id") == 0 ? NULL : no_field(name, known);
 }
+
+fault *model_parse_blob(const blob *file, model **m) {
+    AUTO_BLOB blob *mapped = NULL;
+    TRY(blob_share(file, &mapped));
+    TRY(blob_map(mapped));
+    return model_parse(mapped->data, mapped->size, m);
+}

@@ -1,6 +1,7 @@
 /* A model file, parsed and checked but not compiled. docs/models.md defines the format. */
 #pragma once
 
+#include "base/blob.h"
 #include "model/outline.h"
 #include "model/type.h"
 
@@ -140,6 +141,8 @@ typedef struct {
 
 /* A fault is bad_model, with "diagnostics". Release *m either way. */
 fault *model_parse(const char *file, size_t size, model **m);
+/* The same for a blob, which need not be mapped. */
+fault *model_parse_blob(const blob *file, model **m);
 model *model_retain(model *m);
 /* Drops a reference to *m, if any, and nulls it. */
 void model_release(model **m);

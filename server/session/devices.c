@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/loop.h"
 #include "gpu/allotment.h"
+#include "gpu/diagnosis.h"
 #include "session/link.h"
 
 static json_t *devices, *default_device;
@@ -55,4 +56,9 @@ json_t *devices_json(void) {
         json_object_set_new(device, "default", json_boolean(json_array_get(devices, i) == default_device));
     }
     return json_pack("{so}", "devices", list);
+}
+
+json_t *devices_diagnose(void) {
+    json_auto_t *list = devices_json();
+    return diagnosis_make(json_object_get(list, "devices"), &diagnosis_this_machine);
 }

@@ -12,3 +12,5 @@ fault *devices_find_again(json_t *made_by, json_t **device);
 bool devices_is_software(const json_t *device);
 /* The list as GET /v1/devices shows it. */
 json_t *devices_json(void);
+/* Sentences on what keeps a GPU off the list. */
+json_t *devices_diagnose(void);

@@ -17,7 +17,9 @@ session *registry_insert(const char *name, journal *j);
 /* Ready or not. These give NULL if there is none. */
 session *registry_lookup(const char *name);
 session *registry_at(size_t index);
-/* Takes over `why`, the answer to the requests that are still open. */
+/* Ends its streams and its worker. It takes over `why`, the answer to the requests that are still open. */
+void registry_disconnect(session *s, fault *why);
+/* Disconnects and frees it. */
 void registry_drop(session *s, fault *why);
 /* Drops it, and deletes its folder. */
 fault *registry_discard(session *s);

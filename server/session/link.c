@@ -93,11 +93,8 @@ static void hang_up(link_t *l, fault *why) {
     json_decref(why);
 }
 
-void link_lose(link_t *l, fault *why) {
-    if (!l || l->socket.fd < 0) {
-        json_decref(why);
-        return;
-    }
+/* Takes over `why`. */
+static void lose(link_t *l, fault *why) {
     l->cause = json_incref(why);
     disconnect(l);
     if (l->events.lost) l->events.lost(l->events.context, why);
@@ -113,9 +110,8 @@ static void on_tick(void *context) {
     call *c;
     STAILQ_FOREACH(c, &l->calls, entry) limit = fmax(limit, link_watchdog_seconds + c->allowance);
     if ((l->silence += TICK_SECONDS) > limit) {
-        link_lose(l,
-                  fault_new(FAULT_worker_failed,
-                            "a step or a compile outlasted the --watchdog of %.0f s, so the worker was ended", limit));
+        lose(l, fault_new(FAULT_worker_failed,
+                          "a step or a compile outlasted the --watchdog of %.0f s, so the worker was ended", limit));
     } else if (!l->pinged && l->silence > TICK_SECONDS) {
         json_auto_t *ping = json_pack("{ss}", "op", "ping");
         l->pinged = channel_send(l->socket.fd, ping, NULL) == CHANNEL_OK;
@@ -129,7 +125,7 @@ static void on_readable(void *context) {
     channel_result received = channel_receive(l->socket.fd, &message, &attached);
     if (received == CHANNEL_WAIT) return;
     if (received == CHANNEL_CLOSED) {
-        link_lose(l, lost_fault(l));
+        lose(l, lost_fault(l));
         return;
     }
     /* A worker could shrink any other file while it is mapped here. */

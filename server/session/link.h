@@ -31,8 +31,6 @@ extern double link_watchdog_seconds;
 fault *link_open(link_events events, link_t **l);
 /* Takes over `request`. If it returns a fault, the callback is never called. */
 fault *link_call(link_t *l, json_t *request, const blob *attached, link_callback *done, void *context);
-/* Kills the worker as if it had died of `why`, which it takes over. */
-void link_lose(link_t *l, fault *why);
 /* Kills the worker unless it has other links, fails the open calls with `why`, which it takes over, and nulls *l. */
 void link_close(link_t **l, fault *why);
 /* Collects the exit status of closed workers. Call it on SIGCHLD, and with `wait` before exiting. */

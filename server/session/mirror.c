@@ -132,14 +132,11 @@ void mirror_change(session *s, json_t *change, json_t *stamped, model *m) {
 
 fault *mirror_description(session *s, const link_reply *reply) {
     const char *name = json_string_at(reply->result, "model");
-    AUTO_BLOB blob *file = NULL;
     AUTO_MODEL model *m = NULL;
     json_auto_t *settings = NULL;
     if (!name || !reply->attached) return fault_new(FAULT_worker_failed, "the worker didn't describe its session");
     TRY(check_name(name, "model"));
-    TRY(blob_share(reply->attached, &file));
-    TRY(blob_map(file));
-    TRY(model_parse(file->data, file->size, &m));
+    TRY(model_parse_blob(reply->attached, &m));
     TRY(settings_restore(m, json_object_get(reply->result, "settings"), &settings));
     json_decref(s->settings);
     s->settings = json_incref(settings);

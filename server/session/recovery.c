@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/loop.h"
-#include "session/compiler.h"
 #include "session/devices.h"
 #include "session/home.h"
 #include "session/inside.h"
@@ -272,11 +271,7 @@ static void start(session *s, json_t *stand_in, recovery from) {
 
 /* Leaves no more than a session has at the daemon's start. */
 static void unmirror(session *s) {
-    json_auto_t *why = mirror_interruption(s, "the session was restarted");
-    mirror_notify(s, true);
-    deed_cancel(s, why);
-    if (s->compiling) compiler_cancel(s->compiling, json_incref(why));
-    link_close(&s->link, json_incref(why));
+    registry_disconnect(s, mirror_interruption(s, "the session was restarted"));
     s->ready = s->lost = s->resumes = false;
     s->saving.work = s->saving.saved_work = 0;
     json_replace(&s->state, NULL);

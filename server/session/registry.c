@@ -95,16 +95,20 @@ fault *registry_add(const char *name, json_t *device, session **s) {
     return f;
 }
 
-void registry_drop(session *s, fault *why) {
-    size_t index = 0;
-    while (sessions[index] != s) index++;
-    memmove(&sessions[index], &sessions[index + 1], (--session_count - index) * sizeof(session *));
-    s->dropped = true;
+void registry_disconnect(session *s, fault *why) {
     mirror_notify(s, true);
     recovery_end(s, why);
     deed_cancel(s, why);
     if (s->compiling) compiler_cancel(s->compiling, json_incref(why));
     link_close(&s->link, why);
+}
+
+void registry_drop(session *s, fault *why) {
+    size_t index = 0;
+    while (sessions[index] != s) index++;
+    memmove(&sessions[index], &sessions[index + 1], (--session_count - index) * sizeof(session *));
+    s->dropped = true;
+    registry_disconnect(s, why);
     journal_release(&s->journal);
     blob_free(&s->recordings);
     session_tidy_recordings(s->name);
