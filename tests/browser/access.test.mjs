@@ -18,6 +18,17 @@ suite("access", (test) => {
     await assertShows(page, "New session");
   });
 
+  test("a choice that comes as the user leaves a session doesn't bring them back", async ({ daemon, watch }) => {
+    await daemon.create("left");
+    const page = await watch("left");
+    // Sharing writes the camera into the address, here before the page has heard of the new one.
+    await page.getByRole("button", { name: "Share" }).evaluate((share) => {
+      location.hash = "#";
+      share.click();
+    });
+    await assertShows(page, "New session");
+  });
+
   test("without a token it asks for one, and then shows what was asked for", async ({ daemon, open }) => {
     await daemon.create("wanted");
     const page = await open("#session=wanted");

@@ -9,7 +9,7 @@ import { ParticleDrawing } from "../../render/particles";
 import { ImageDrawing, RemoteDrawing } from "../../render/pictures";
 import { Skin } from "../../render/skin";
 import { type Drawings, Stage } from "../../render/stage";
-import { type Choices, type Route, replaceRoute } from "../../route";
+import { type Choices, parseRoute, type Route, replaceRoute } from "../../route";
 import { guessLink } from "../../tuning/meters";
 import { Tuner } from "../../tuning/tuner";
 import { Panel } from "../controls/panel";
@@ -250,7 +250,8 @@ class SessionPage implements LiveListener {
 
   private choose(change: Partial<Choices>): void {
     this.choices = { ...this.choices, ...change };
-    replaceRoute(this.name, this.choices);
+    // The address changes a moment before this page is ended.
+    if (parseRoute(location.hash).session === this.name) replaceRoute(this.name, this.choices);
   }
 
   private recolor(coloring: Coloring): void {
