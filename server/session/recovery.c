@@ -25,8 +25,9 @@ struct recovery {
     size_t first;         /* The record that starts the run. */
     uint64_t last_change; /* The number of the last record that may have moved the step. */
     json_t *made_by;
-    json_t *recording; /* The record of the one under way, or NULL. */
-    json_t *trouble;   /* What makes this replay inexact. */
+    json_t *recording;   /* The record of the one under way, or NULL. */
+    json_t *trouble;     /* What makes this replay inexact. */
+    uint64_t last_whole; /* The number of the record before a damaged one that ends the replay, or 0. */
     script *script;
     link_callback *done; /* Of a restart. */
     void *context;
@@ -96,6 +97,7 @@ static void succeed(session *s) {
     log_line("session %s: back at step %" PRIu64, s->name, json_whole_at(s->state, "step"));
     if (troubled) {
         keep_original(s);
+        if (r->last_whole) deed_note(s, json_pack("{sI}", "continues", (json_int_t)r->last_whole));
         recovery_warn(s, json_incref(r->trouble));
         keeper_save(s);
     }
@@ -176,9 +178,11 @@ static void add_records(session *s, uint64_t covered, json_t *requests) {
             break;
         start--;
     }
+    r->last_whole = 0;
     for (size_t i = start; i < json_array_size(r->records); i++) {
         json_t *record = json_array_get(r->records, i);
         if (!record_is_whole(s->journal, record)) {
+            r->last_whole = MAX(covered, json_whole_at(json_array_get(r->records, i - 1), "n"));
             note_trouble(r, json_string("The session's log, or a file that it names, is damaged. The session stands "
                                         "before the first change that was lost."));
             return;
@@ -218,6 +222,22 @@ static void attempt(session *s) {
     script_start(s->link, requests, on_answer, s, &r->script);
 }
 
+/* After damage the run went on from the record that a later one "continues". Those between never took effect again. */
+static void drop_abandoned(recovery *r) {
+    json_t *kept = json_array(), *record;
+    size_t i;
+    json_array_foreach(r->records, i, record) {
+        uint64_t continued = json_whole_at(record, "continues");
+        for (size_t count = json_array_size(kept); continued && count; count--) {
+            uint64_t n = json_whole_at(json_array_get(kept, count - 1), "n");
+            if (n && n <= continued) break;
+            json_array_remove(kept, count - 1);
+        }
+        json_array_append(kept, record);
+    }
+    json_replace(&r->records, kept);
+}
+
 /* Finds what the last records say of the run. */
 static void survey(session *s) {
     recovery *r = s->recovery;
@@ -251,6 +271,7 @@ static void survey(session *s) {
 
 static fault *begin(session *s) {
     recovery *r = s->recovery;
+    drop_abandoned(r);
     survey(s);
     TRY(devices_find_again(r->made_by, &s->device));
     json_auto_t *now = deed_identity(s->device);

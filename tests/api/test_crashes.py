@@ -201,7 +201,9 @@ def damage_record(credit):
 )
 def test_a_damaged_file(tmp_path, twice_saved, damage, step, balance):
     shutil.copytree(twice_saved, tmp_path / "state")
-    damage(tmp_path / "state" / "sessions" / "1-tally")
+    folder = tmp_path / "state" / "sessions" / "1-tally"
+    damage(folder)
+    checkpoints = set(folder.glob("checkpoint-*"))
     for more in 0, 1:
         with serving(tmp_path) as (daemon, client):
             session = Session(client, "tally")
@@ -211,3 +213,6 @@ def test_a_damaged_file(tmp_path, twice_saved, damage, step, balance):
             session.set_params(credit=9)
             session.step()
             kill(daemon)
+        # As if the kill had come before the checkpoint that follows a damaged replay.
+        for late in set(folder.glob("checkpoint-*")) - checkpoints:
+            late.unlink()
